@@ -1,0 +1,1 @@
+"""Naive Bayes that lives in the database."""

@@ -1,0 +1,51 @@
+"""Columns, and the families of DuckDB types that nbsql tells apart."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from nbsql.errors import ColumnError, suggestion
+
+Family = Literal["text", "enum", "boolean", "integer", "float", "time", "list", "map", "other"]
+
+_FAMILIES: dict[Family, str] = {
+    "list": r".*\[\d*\]",
+    "map": r"MAP\(.*",
+    "enum": r"ENUM\(.*",
+    "text": r"VARCHAR.*|UUID",
+    "boolean": r"BOOLEAN",
+    "integer": r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)",
+    "float": r"FLOAT|DOUBLE|DECIMAL.*",
+    "time": r"DATE|TIMESTAMP.*",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name and its type as DuckDB spells it."""
+
+    name: str
+    type: str
+
+    @property
+    def family(self) -> Family:
+        for family, pattern in _FAMILIES.items():
+            if re.fullmatch(pattern, self.type, re.DOTALL):
+                return family
+        return "other"
+
+
+def fold_case(name: str) -> bytes:
+    """What DuckDB compares when it matches names: it ignores ASCII case and no other."""
+    return name.encode().lower()
+
+
+def find_column(columns: Iterable[Column], name: str, role: str = "column") -> Column:
+    """The column of that name, or an error that says what it was wanted for."""
+    columns, wanted = list(columns), fold_case(str(name))
+    for column in columns:
+        if fold_case(column.name) == wanted:
+            return column
+    hint = suggestion(str(name), (column.name for column in columns))
+    raise ColumnError(f"The {role} {name!r} is not in the source. {hint}")

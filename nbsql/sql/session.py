@@ -1,0 +1,174 @@
+"""The one place that runs SQL: transactions, scratch tables, tracing and error translation."""
+
+import logging
+import re
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from weakref import WeakValueDictionary
+
+import duckdb
+
+from nbsql import errors
+from nbsql.sql.columns import Column
+from nbsql.sql.fragments import Sql, identifier
+from nbsql.sql.templates import Template
+
+_sql = Template("sql/session")
+_trace = logging.getLogger("nbsql.sql")
+_CALL = compile("run(statement)", "<nbsql>", "eval")
+
+# Threads that share a connection share its transaction, so they must take turns.
+_locks: WeakValueDictionary[int, Any] = WeakValueDictionary()
+_locks_guard = threading.Lock()
+
+
+class Session:
+    """One job's use of the caller's connection, which is never reconfigured or closed.
+
+    As a context manager it holds the connection for this thread and drops its scratch tables
+    on the way out.
+    """
+
+    def __init__(self, con: Any) -> None:
+        if not (hasattr(con, "execute") and hasattr(con, "sql")):
+            raise errors.OptionError(
+                f"Expected a DuckDB connection, such as duckdb.connect(), not {type(con).__name__}."
+            )
+        self.con = con
+        self._objects: dict[str, Any] = {}
+        self._scratch: list[Sql] = []
+        with _locks_guard:
+            self._lock = _locks.setdefault(id(con), threading.RLock())
+
+    def __enter__(self) -> "Session":
+        self._lock.acquire()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            # In an aborted transaction nothing runs, and its rollback drops them anyway.
+            with suppress(errors.NbsqlError):
+                self.discard(*self._scratch)
+        finally:
+            self._lock.release()
+
+    def run(self, statement: Sql) -> None:
+        """Run statements for their effect."""
+        self.rows(statement)
+
+    def rows(self, query: Sql) -> list[tuple[Any, ...]]:
+        """Run a query and fetch all of it."""
+        _trace.debug("%s;", query)
+        # A wrapped connection's `execute` runs in its own frame, out of sight of our objects.
+        run = self.con.sql if self._mentions_object(query) else self.con.execute
+        with translated_errors():
+            result = self._call(run, query)
+            return [] if result is None else list(result.fetchall())
+
+    def value(self, query: Sql) -> Any:
+        """The first value of a query's first row, or None."""
+        rows = self.rows(query)
+        return rows[0][0] if rows else None
+
+    def relation(self, query: Sql) -> duckdb.DuckDBPyRelation:
+        """A lazy relation. It keeps alive the objects that it reads."""
+        _trace.debug("%s;", query)
+        return self._bind(query)
+
+    def columns(self, query: Sql) -> list[Column]:
+        """A query's columns. Nothing runs, so a mistake does not abort an open transaction."""
+        bound = self._bind(query)
+        return [Column(n, str(t)) for n, t in zip(bound.columns, bound.types, strict=True)]
+
+    def expose(self, python_object: Any) -> Sql:
+        """A name by which this session's SQL reads a relation or data frame. Nothing is created."""
+        name = f"nb__object_{len(self._objects) + 1}"
+        self._objects[name] = python_object
+        return identifier(name)
+
+    def scratch(self, purpose: str, query: Sql) -> Sql:
+        """Store a query's result in a temporary table that lasts as long as the session."""
+        table = identifier("temp", f"nb__{purpose}_{uuid.uuid4().hex[:8]}")
+        self._scratch.append(table)
+        self.run(_sql.create_scratch(table, query))
+        return table
+
+    def discard(self, *tables: Sql) -> None:
+        """Drop scratch tables early, to free their memory."""
+        self._scratch = [table for table in self._scratch if table not in tables]
+        if tables:
+            self.run(_sql.drop_tables(tables))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing: in the caller's transaction if one is open, else in our own."""
+        # A nested BEGIN would abort the caller's; two ids agree only inside a transaction.
+        if self.value(_sql.transaction_id()) == self.value(_sql.transaction_id()):
+            yield
+            return
+        try:
+            self.run(_sql.begin())
+            yield
+            self.run(_sql.commit())
+        except BaseException:
+            with suppress(errors.NbsqlError):  # A failed commit has rolled back already.
+                self.run(_sql.rollback())
+            raise
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Statements that change stored data. If they stop halfway, no commit can keep the half."""
+        with self.transaction():
+            try:
+                yield
+            except BaseException:
+                with suppress(errors.NbsqlError):
+                    self.run(_sql.abort())
+                raise
+
+    def _bind(self, query: Sql) -> duckdb.DuckDBPyRelation:
+        with translated_errors():
+            relation: duckdb.DuckDBPyRelation = self._call(self.con.sql, query)
+            return relation
+
+    def _mentions_object(self, query: Sql) -> bool:
+        return bool(self._objects) and "nb__object_" in query
+
+    def _call(self, run: Callable[[str], Any], statement: Sql) -> Any:
+        # DuckDB looks for unknown tables among its caller's variables: give it a frame of ours.
+        return eval(_CALL, {"run": run, "statement": str(statement), **self._objects})
+
+
+@contextmanager
+def translated_errors() -> Iterator[None]:
+    """Turn DuckDB's exceptions into nbsql's."""
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
+    except duckdb.Error as error:
+        raise _translate(error) from error
+    except RuntimeError as error:
+        if "interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
+
+
+def _translate(error: duckdb.Error) -> errors.NbsqlError:
+    text = re.split(r"\n+LINE \d+:", str(error))[0].strip()
+    if ours := re.search(r"nbsql: (.*)", text, re.DOTALL):
+        return errors.DataError(ours[1])
+    if "Could not set lock" in text:
+        return errors.DatabaseError(
+            f"The database is locked by another process; close it there or wait. {text}"
+        )
+    if isinstance(error, duckdb.TransactionException) and "conflict" in text.lower():
+        return errors.ConflictError(
+            f"Another writer changed the model first, so nothing was written. Try again. ({text})"
+        )
+    if isinstance(error, duckdb.DataError):
+        return errors.DataError(text)
+    return errors.DatabaseError(text)

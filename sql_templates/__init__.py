@@ -1,0 +1,1 @@
+"""The SQL that nbsql runs, as Jinja macros grouped by stage."""
