@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from nbsql.errors import DataError
 from nbsql.sql import Column, Sql, identifier
 
 
@@ -22,6 +24,18 @@ class Source:
     parsed: Mapping[str, Sql] = field(default_factory=dict)
     """For columns that pass through as written, the expression that gives the value meant."""
 
+    costly: bool = False
+    """Each scan parses text or runs a query, so several scans are better made on a copy."""
+
+    files: tuple[Path, ...] = ()
+    """The user's files behind the rows, which no output may overwrite."""
+
+    doubts: Mapping[str, str] = field(default_factory=dict)
+    """Columns left as text because their meaning is unclear, each with the reason and the fix.
+    They stop only a job that uses them."""
+
     def value(self, column: Column) -> Sql:
         """The expression that a model reads for this column."""
+        if column.name in self.doubts:
+            raise DataError(self.doubts[column.name])
         return self.parsed.get(column.name) or identifier(column.name)

@@ -1,0 +1,50 @@
+"""Tell what kind of source the caller gave, and open it."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from nbsql.errors import SourceError
+from nbsql.sources import database, frames, paths
+from nbsql.sources.file import File
+from nbsql.sources.formats import open_file
+from nbsql.sources.readings import Purpose
+from nbsql.sources.source import Source
+from nbsql.sql import Column, Session
+
+
+def open_source(
+    session: Session,
+    source: Any,
+    expected: Sequence[Column] = (),
+    *,
+    verbatim: bool = False,
+    labels: Collection[str] = (),
+) -> Source:
+    """Open a table, view, query, file, glob, relation or data frame.
+
+    The other arguments concern files of text. `expected` holds a model's columns, which are read
+    by their training types. `labels` names columns whose spelling must survive. With `verbatim`,
+    every column stays the text it was, and `Source.parsed` gives the values meant.
+    """
+    purpose = Purpose(expected, labels, verbatim)
+    if isinstance(source, File):
+        return open_file(session, source, purpose)
+    if isinstance(source, os.PathLike):
+        return open_file(session, File(source), purpose)
+    if not isinstance(source, str):
+        return frames.open_frame(session, source)
+    if not source.strip():
+        raise SourceError("The source is empty. Give a table, a query or a file.")
+
+    is_query = database.looks_like_query(source)
+    exists = os.path.exists(source)  # noqa: PTH110 - Path.exists raises on a long query
+    if source == "-" or (paths.has_data_suffix(source) and (exists or not is_query)):
+        return open_file(session, File(source), purpose)
+    try:
+        return (database.open_query if is_query else database.open_table)(session, source)
+    except SourceError:
+        if exists or (not is_query and ("*" in source or Path(source).parent != Path())):
+            return open_file(session, File(source), purpose)
+        raise

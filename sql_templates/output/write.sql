@@ -1,0 +1,55 @@
+{# Results on their way to a file, a table or a terminal. #}
+
+{% macro everything(table) %} SELECT * FROM {{ table }} {% endmacro %}
+
+{% macro create_table(table, query, overwrite) %}
+CREATE {% if overwrite %}OR REPLACE {% endif %}TABLE {{ table }} AS
+{{ query }}
+{% endmacro %}
+
+{# `path` is a draft already, so DuckDB needs none of its own. #}
+{% macro copy(query, path, format, gzip) %}
+COPY (
+{{ query }}
+) TO {{ path | value }} (
+{%- if format == "parquet" %}FORMAT parquet
+{%- elif format in ("json", "jsonl") %}FORMAT json, ARRAY {{ format == "json" }}
+{%- else %}FORMAT csv, HEADER true, DELIMITER {{ ("\t" if format == "tsv" else ",") | value }}
+{%- endif %}
+{%- if gzip %}, COMPRESSION gzip{% endif %}, USE_TMP_FILE false)
+{% endmacro %}
+
+{% macro with_changes(query, changed) %}
+SELECT * REPLACE (
+{% for name, expression in changed.items() %}
+    {{ expression }} AS {{ name | name }}{{ sep(loop) }}
+{% endfor %}
+)
+FROM (
+{{ query }}
+)
+{% endmacro %}
+
+{# A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first.
+   Signed numbers and bare signs are common labels, and harmless. #}
+{% macro never_a_formula(column) %}
+{% set text %}{{ column | name }}::VARCHAR{% endset %}
+CASE WHEN regexp_matches({{ text }}, '^\s*[=+@-]')
+        AND NOT regexp_full_match({{ text }}, '\s*([+-]+|[+-][\d.,]+([eE][+-]?\d+)?%?)\s*')
+    THEN '''' || {{ text }} ELSE {{ text }} END
+{% endmacro %}
+
+{# JSON has no NaN or infinity. #}
+{% macro finite(column) %}
+CASE WHEN isfinite({{ column | name }}) THEN {{ column | name }} END
+{% endmacro %}
+
+{# `columns` holds (name, whether it keeps its type). Names may repeat, so positions are used. #}
+{% macro first_rows(query, columns, limit) %}
+SELECT {% for _, typed in columns %}#{{ loop.index }}{% if not typed %}::VARCHAR{% endif %}{{ sep(loop, ", ") }}{% endfor %}
+
+FROM (
+{{ query }}
+)
+LIMIT {{ limit }}
+{% endmacro %}
