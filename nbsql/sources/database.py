@@ -13,9 +13,9 @@ from nbsql.sql.columns import fold_case
 _sql = Template("sources/relations")
 
 _QUERY_START = re.compile(
-    r"(\s|\(|--[^\n]*\n|/\*.*?\*/)*(select|from|with|values|unpivot|insert|update|delete|create"
-    r"|drop|alter|copy)[\s(*'\"]",
-    re.IGNORECASE | re.DOTALL,
+    r"(\s|\(|--[^\n]*\n|/\*([^*]|\*(?!/))*\*/)*"
+    r"(select|from|with|values|unpivot|insert|update|delete|create|drop|alter|copy)[\s(*'\"]",
+    re.IGNORECASE,
 )
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 

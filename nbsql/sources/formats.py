@@ -91,14 +91,15 @@ def _open_json(
     patterns, compression = [file.pattern for file in files], files[0].compression
     with refusals(options):
         found = session.columns(_sql.everything(_sql.json(patterns, compression, {})))
-    # JSON has no such types: DuckDB guessed them, or found numbers and strings in one column.
-    guessed = [c.name for c in found if re.fullmatch("DATE|TIME.*|UUID|JSON", c.type)]
+    # JSON has no such types: DuckDB guessed them, or found mixed values or none.
+    guessed = [c.name for c in found if re.fullmatch('DATE|TIME.*|UUID|JSON|"NULL"', c.type)]
     expected = {fold_case(column.name): column.family for column in purpose.expected}
+    # Strings that a model reads may hold numbers or dates; those that pass through stay strings.
     unsettled = [
         column.name
         for column in found
         if column.name in guessed
-        or (column.family == "text" and (fold_case(column.name) in expected or options.date_format))
+        or (column.family == "text" and (not expected or fold_case(column.name) in expected))
         or expected.get(fold_case(column.name)) == "text"
     ]
     types = {c.name: "VARCHAR" if c.name in unsettled else c.type for c in found}

@@ -175,7 +175,8 @@ class Readings:
                 f"Column {name!r} of {self._options} is read as text, because values such as "
                 f"{cells.examples['amount']!r} carry a unit. Remove it to have numbers."
             )
-        for noun, shapes in (("numbers", _ANY_NUMBER), ("dates", _DATES)):
+        numbers = _ANY_NUMBER - {"code"} if "point" in cells.shapes else _ANY_NUMBER
+        for noun, shapes in (("numbers", numbers), ("dates", _DATES)):
             strays = [example for shape, example in cells.examples.items() if shape not in shapes]
             if strays and sum(cells.shapes[shape] for shape in shapes) >= 0.8 * total:
                 problem = (

@@ -1,7 +1,7 @@
 """Count how the cells of each text column are written. DuckDB looks; `readings` decides."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nbsql.sources.file import File
@@ -11,7 +11,7 @@ _sql = Template("sources/cells")
 
 _USUAL_MARKERS = (
     *("NA", "N/A", "na", "n/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NULL", "null", "None"),
-    *("?", "-", "--", "–", "—", ".", r"\N"),
+    *("?", "-", "--", "–", "—", ".", r"\N", "0000-00-00", "0000-00-00 00:00:00"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 )
 
@@ -36,6 +36,7 @@ SHAPES = {
     "grouped_comma": rf"{_LEAD}((\.| |{_SPACE})\d{{3}})+,\d+",
     "iso": rf"\d{{4}}[-/]\d\d?[-/]\d\d?({_CLOCK})?",
     "zoned": rf"\d{{4}}-\d\d-\d\d{_CLOCK} ?(Z|UTC|[+-]\d\d(:?\d\d)?)",
+    "total": r"(?i)(grand |sub)?totals?:?",
     "amount": r"-?[$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]*(.?[%$€£¥]| [a-zA-Zµ°]{1,3})",
 }
 
@@ -93,3 +94,21 @@ def survey(
             cells.examples.setdefault(found, example)
             cells.has_time |= has_time
     return columns
+
+
+def open_questions(session: Session, relation: Sql, sample: Mapping[str, Cells]) -> list[str]:
+    """The columns of which the first rows may not tell the whole story.
+
+    Words stay words whatever follows, and one quick scan clears most columns of plain numbers.
+    That scan also meets any broken line.
+    """
+    not_words = {n: c for n, c in sample.items() if c.shapes["word"] <= c.shapes.total() / 2}
+    checks = {
+        name: _sql.all_plain(name, "point" not in cells.shapes, sorted(cells.markers))
+        for name, cells in not_words.items()
+        if set(cells.shapes) == {"integer"}
+        or {"point"} <= set(cells.shapes) <= {"point", "one_point", "integer", "number"}
+    }
+    [(_, *passed)] = session.rows(_sql.check_rows(relation, list(checks.values())))
+    cleared = {name for name, ok in zip(checks, passed, strict=True) if ok}
+    return [name for name in not_words if name not in cleared]

@@ -1,5 +1,7 @@
 """Rows of text become a source with types: survey the cells, choose readings, apply them."""
 
+import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,10 +10,11 @@ from nbsql.errors import DatabaseError, DataError, SourceError
 from nbsql.sources.file import File
 from nbsql.sources.readings import Purpose, Readings
 from nbsql.sources.source import Source
-from nbsql.sources.survey import Cells, survey
+from nbsql.sources.survey import Cells, open_questions, survey
 from nbsql.sql import Session, Sql, Template
 
 _sql = Template("sources/relations")
+_log = logging.getLogger("nbsql")
 
 # Above this many bytes, types come from the first rows and are checked as the rest is read.
 FULL_SURVEY_LIMIT = 50_000_000
@@ -38,13 +41,14 @@ def refusals(options: File) -> Iterator[None]:
         yield
     except (DatabaseError, DataError) as error:
         # DuckDB's advice names options of its own, which the user cannot give here.
-        cause = str(error).split("\nPossible ")[0]
+        cause = re.split(r"\n\s*(Possible|Try) ", str(error))[0]
         raise UnreadableError(f"{options} cannot be read. {cause}") from error
 
 
 def typed(session: Session, rows: TextRows, options: File, purpose: Purpose) -> Source:
     with refusals(options):
         columns, complete = _surveyed(session, rows, options)
+    _warn_of_totals(columns, options)
     readings = Readings(
         columns, options, purpose, complete=complete, usual_decimal=rows.usual_decimal
     )
@@ -77,9 +81,19 @@ def _surveyed(session: Session, rows: TextRows, options: File) -> tuple[dict[str
     is_large = rows.size > FULL_SURVEY_LIMIT and not options.scan_all
     if is_large and all(map(_is_telling, columns.values())):
         return columns, False
-    # Words stay words, whatever follows. One column is read in any case, to meet broken lines.
-    open_columns = [n for n, c in columns.items() if c.shapes["word"] <= c.shapes.total() / 2]
-    return columns | survey(session, rows.relation, open_columns or rows.untyped[:1], options), True
+    if unsettled := open_questions(session, rows.relation, columns):
+        columns |= survey(session, rows.relation, unsettled, options)
+    return columns, True
+
+
+def _warn_of_totals(columns: dict[str, Cells], options: File) -> None:
+    if any(cells.shapes.keys() & {"integer", "point", "comma"} for cells in columns.values()):
+        for name, cells in columns.items():
+            if cells.shapes["total"] == 1:
+                _log.warning(
+                    f"One row of {options} has {cells.examples['total']!r} in column {name!r}. "
+                    "It is read as data; remove it if it sums the others."
+                )
 
 
 def _is_telling(cells: Cells) -> bool:

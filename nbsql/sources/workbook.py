@@ -1,6 +1,7 @@
 """A spreadsheet's sheet as delimited text, so that it is read by the same rules."""
 
 import logging
+import warnings
 from collections.abc import Collection
 from itertools import chain, islice
 
@@ -24,7 +25,10 @@ def sheet_of(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
             hint = suggestion(str(options.sheet), book.sheet_names)
             raise SourceError(f"{file.name} has no sheet {options.sheet!r}. {hint}")
         names = [options.sheet] if options.sheet else book.sheet_names
-        grids = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+        with warnings.catch_warnings():
+            # It asks for an argument that its last release for Python 3.10 does not have.
+            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+            grids = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
     except CalamineError as error:
         raise SourceError(f"{file.name} cannot be read as a workbook: {error}.") from error
 

@@ -8,13 +8,32 @@ WITH cells AS (
 ),
 shaped AS (
     SELECT place, text, {{ shape }} AS shape
-    FROM (SELECT place, trim(cell) AS text FROM cells)
+    FROM (SELECT place, trim(cell, ' ') AS text FROM cells)
 )
 SELECT place, shape, CASE WHEN shape = 'marker' THEN text END AS marker,
     bool_or(contains(text, ':')) AS has_time, count(*) AS n, left(max(text), 60) AS example
 FROM shaped
 GROUP BY ALL
 ORDER BY ALL
+{% endmacro %}
+
+{# Output: the number of rows, then each check's result. #}
+{% macro check_rows(relation, checks) %}
+SELECT count(*)
+{%- for check in checks %},
+    {{ check }}
+{%- endfor %}
+
+FROM {{ relation }}
+{% endmacro %}
+
+{% macro all_plain(name, whole, markers) %}
+{% set text = name | name %}
+bool_and(CASE
+        WHEN {{ text }} IS NULL THEN true
+        WHEN {{ integer(text, false) if whole else double(text) }} IS NOT NULL THEN true
+        ELSE list_contains({{ markers | value }}, trim({{ text }}))
+    END)
 {% endmacro %}
 
 {# The name of the way that `text` is written. Dates with points never put the month first. #}
@@ -26,7 +45,10 @@ CASE
         WHEN try_strptime(text, {{ date_format | value }}) IS NOT NULL THEN 'formatted'
 {% endif %}
 {% for name, pattern in shapes.items() %}
-        WHEN regexp_full_match(text, {{ pattern | value }}) THEN {{ name | value }}
+        WHEN regexp_full_match(text, {{ pattern | value }}) THEN
+{%- if name in ("iso", "zoned") %} CASE WHEN try_cast(text AS TIMESTAMP) IS NULL THEN 'word' ELSE {{ name | value }} END
+{% else %} {{ name | value }}
+{% endif %}
 {% endfor %}
         WHEN NOT regexp_full_match(text, {{ written_date | value }}) THEN 'word'
         WHEN {{ by_formats("text" | name, orders.month_named) }} IS NOT NULL THEN 'month_named'
