@@ -41,11 +41,13 @@ def fold_case(name: str) -> bytes:
     return name.encode().lower()
 
 
-def find_column(columns: Iterable[Column], name: str, role: str = "column") -> Column:
+def find_column(
+    columns: Iterable[Column], name: str, role: str = "column", place: str = "source"
+) -> Column:
     """The column of that name, or an error that says what it was wanted for."""
     columns, wanted = list(columns), fold_case(str(name))
     for column in columns:
         if fold_case(column.name) == wanted:
             return column
     hint = suggestion(str(name), (column.name for column in columns))
-    raise ColumnError(f"The {role} {name!r} is not in the source. {hint}")
+    raise ColumnError(f"The {role} {name!r} is not in the {place}. {hint}")

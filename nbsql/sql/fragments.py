@@ -1,6 +1,5 @@
 """Names and values as SQL. DuckDB binds no parameters in macros, so quoting is the defence."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
@@ -45,9 +44,22 @@ def doubles(values: Sequence[float]) -> Sql:
     return Sql(f"'[{', '.join(map(repr, map(float, values)))}]'::DOUBLE[]")
 
 
-def json_text(value: Any) -> Sql:
-    """A value as a JSON string literal: one token to the parser, however large the value."""
-    return literal(json.dumps(value, ensure_ascii=False))
+def matrix(rows: Sequence[Sequence[float]], fields: Sequence[Sql] = ()) -> Sql:
+    """Rows of numbers as one string: a list of lists, or of structs if `fields` names them."""
+    text = repr([tuple(row) if fields else list(row) for row in rows]).replace(",)", ")")
+    row_type = f"STRUCT({' DOUBLE, '.join(map(checked, fields))} DOUBLE)" if fields else "DOUBLE[]"
+    return Sql(f"'{text}'::{row_type}[]")
+
+
+def texts(values: Iterable[str]) -> Sql:
+    """A VARCHAR[] written as one string, for the same reason."""
+    escaped = (value.replace("\\", "\\\\").replace('"', '\\"') for value in values)
+    return Sql(literal("[" + ", ".join(f'"{value}"' for value in escaped) + "]") + "::VARCHAR[]")
+
+
+def integers(values: Iterable[int]) -> Sql:
+    """A BIGINT[] written as one string."""
+    return Sql(f"'{[int(value) for value in values]}'::BIGINT[]")
 
 
 def joined(fragments: Iterable[Sql], separator: str = ", ") -> Sql:
@@ -65,6 +77,8 @@ def total(terms: Sequence[Sql]) -> Sql:
 
 def checked(value: object) -> Sql:
     """Let SQL and numbers through. Plain text must be quoted as a name or a value first."""
-    if isinstance(value, Sql | int | float):
+    if isinstance(value, Sql):
+        return value
+    if isinstance(value, int | float):
         return literal(value)
     raise TypeError(f"{value!r} reached SQL without quoting")

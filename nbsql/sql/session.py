@@ -18,7 +18,7 @@ from nbsql.sql.templates import Template
 
 _sql = Template("sql/session")
 _trace = logging.getLogger("nbsql.sql")
-_CALL = compile("run(statement)", "<nbsql>", "eval")
+_CALL = compile("nb__run(nb__statement)", "<nbsql>", "eval")
 
 # Threads that share a connection share its transaction, so they must take turns.
 _locks: WeakValueDictionary[int, Any] = WeakValueDictionary()
@@ -96,6 +96,13 @@ class Session:
         self.run(_sql.create_scratch(table, query))
         return table
 
+    @contextmanager
+    def scratch_scope(self) -> Iterator[Callable[..., None]]:
+        """Drop the scratch tables made in the block, but for those passed to what it yields."""
+        kept = set(self._scratch)
+        yield lambda *tables: kept.update(tables)
+        self.discard(*(table for table in self._scratch if table not in kept))
+
     def discard(self, *tables: Sql) -> None:
         """Drop scratch tables early, to free their memory."""
         self._scratch = [table for table in self._scratch if table not in tables]
@@ -139,7 +146,7 @@ class Session:
 
     def _call(self, run: Callable[[str], Any], statement: Sql) -> Any:
         # DuckDB looks for unknown tables among its caller's variables: give it a frame of ours.
-        return eval(_CALL, {"run": run, "statement": str(statement), **self._objects})
+        return eval(_CALL, {"nb__run": run, "nb__statement": str(statement), **self._objects})
 
 
 @contextmanager

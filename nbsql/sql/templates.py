@@ -6,6 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.runtime import LoopContext
 
+from nbsql.errors import listing
 from nbsql.sql import fragments
 from nbsql.sql.fragments import Sql
 
@@ -28,7 +29,7 @@ class _SqlEnvironment(Environment):
     """Macros return `Sql`, so that one macro's output may be placed in another's."""
 
     @staticmethod
-    def concat(parts: Iterable[str]) -> Sql:  # type: ignore[override]
+    def concat(parts: Iterable[str]) -> Sql:
         return Sql("".join(parts).strip())
 
 
@@ -50,9 +51,12 @@ def _environment() -> Environment:
         name=fragments.identifier,
         value=fragments.literal,
         doubles=fragments.doubles,
-        json=fragments.json_text,
+        integers=fragments.integers,
+        matrix=fragments.matrix,
+        texts=fragments.texts,
         join=fragments.joined,
         total=fragments.total,
+        listing=listing,
     )
     environment.globals.update(sep=_separator, zip=zip)
     return environment

@@ -1,0 +1,144 @@
+"""A model's classes: their labels, order and priors."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nbsql.checks import check_number
+from nbsql.errors import ColumnError, OptionError, listing
+from nbsql.sql import Column, Session, Sql, Template
+
+_sql = Template("data/classes")
+
+Priors = str | Mapping[Any, float]
+
+_LABEL_TYPES = re.compile(
+    r"VARCHAR|UUID|BOOLEAN|U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE"
+    r"|DECIMAL\(\d+, ?\d+\)|DATE|TIME|TIMESTAMP(_S|_MS|_NS| WITH TIME ZONE)?"
+)
+_QUOTED = re.compile(r"'((?:[^']|'')*)'")
+
+
+def label_type(target: Column) -> Sql:
+    """The type in which labels are stored. An enum's are text, so that new ones can be added."""
+    name = "VARCHAR" if target.family == "enum" else target.type
+    # The type may come from a stranger's model file, so only known spellings reach SQL.
+    if not _LABEL_TYPES.fullmatch(name):
+        raise ColumnError(
+            f"The target {target.name!r} is {target.type}. Labels must be text, numbers, "
+            "booleans or dates: cast it in a query."
+        )
+    return Sql(name)
+
+
+def read_label(target: Column, cell: Sql, given: Column | None, known: tuple[str, ...] = ()) -> Sql:
+    """A cell of type `given` (None if unknown) as a label of the target's type."""
+    if given and given.type == target.type and target.family != "float":
+        return _sql.cast(cell, label_type(target))
+    return _sql.convert(cell, target, label_type(target), known)
+
+
+@dataclass(frozen=True)
+class Classes:
+    """In the order that settles ties: the larger prior first, then the smaller label.
+
+    A class's *place* is its position in this order, counted from 1 as SQL counts.
+    """
+
+    target: Column
+    labels: tuple[Any, ...]
+    texts: tuple[str, ...]
+    """Each label as DuckDB spells it."""
+    sizes: tuple[float, ...]
+    priors: tuple[float, ...] = ()
+    in_label_order: tuple[int, ...] = ()
+    """The places, sorted by label."""
+
+    @classmethod
+    def read(
+        cls, session: Session, table: Sql, target: Column, priors: Priors = "empirical"
+    ) -> "Classes":
+        """From a table of (class, n)."""
+        labels, texts, sizes = zip(*session.rows(_sql.by_label(table)), strict=True)
+        shares = cls(target, labels, texts, sizes).resolve_priors(priors)
+        order = sorted(range(len(labels)), key=lambda index: -round(shares[index], 12))
+        labels, texts, sizes, ordered = (
+            tuple(values[index] for index in order) for values in (labels, texts, sizes, shares)
+        )
+        places = sorted(range(1, len(order) + 1), key=lambda place: order[place - 1])
+        return cls(target, labels, texts, sizes, ordered, tuple(places))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def stored_type(self) -> Sql:
+        return label_type(self.target)
+
+    @cached_property
+    def stored(self) -> Sql:
+        """The labels as a list of the stored type."""
+        return _sql.labels(self.texts, self.stored_type)
+
+    @cached_property
+    def typed(self) -> Sql:
+        """The labels as a list of the target's own type."""
+        if self.target.family != "enum":
+            return self.stored
+        members = [text.replace("''", "'") for text in _QUOTED.findall(self.target.type)]
+        return _sql.labels(self.texts, _sql.enum(list(dict.fromkeys([*members, *self.texts]))))
+
+    @cached_property
+    def shares(self) -> list[float]:
+        """Each class's share of the rows, whatever its prior."""
+        return self.resolve_priors("empirical")
+
+    @cached_property
+    def places(self) -> Sql:
+        """A relation of (class, place, share)."""
+        return _sql.places(self.stored, self.shares)
+
+    def index(self, label: Any, role: str) -> int:
+        """The position, from 0, of a label given as its own type or as text."""
+        text = str(label).lower() if self.target.family == "boolean" else str(label)
+        found = self._indexes.get(label, self._indexes.get(text))
+        if found is None:
+            raise OptionError(
+                f"{role} names {label!r}, which is not a class. "
+                f"The classes are {listing(self.labels)}."
+            )
+        return found
+
+    def resolve_priors(self, priors: Priors) -> list[float]:
+        """Each class's prior under the option `priors`."""
+        if priors in ("empirical", "uniform"):
+            shares = list(self.sizes) if priors == "empirical" else [1.0] * len(self)
+        elif isinstance(priors, Mapping):
+            given = {self.index(label, "priors"): prior for label, prior in priors.items()}
+            if omitted := [label for i, label in enumerate(self.labels) if i not in given]:
+                raise OptionError(f"priors omits {listing(omitted)}; every class needs one.")
+            shares = [check_number("A prior", given[i], 0, 1) for i in range(len(self))]
+            if not math.isclose(sum(shares), 1, abs_tol=1e-6):
+                raise OptionError(f"priors must sum to 1, not {sum(shares):g}.")
+        else:
+            raise OptionError(
+                f"priors must be 'empirical', 'uniform' or a mapping of labels, not {priors!r}."
+            )
+        whole = math.fsum(shares)
+        return [share / whole for share in shares]
+
+    def named_priors(self, priors: Priors) -> Priors:
+        """The option `priors` as a plan stores it: given ones go by the labels' text."""
+        shares = self.resolve_priors(priors)
+        return (
+            priors
+            if isinstance(priors, str)
+            else dict(sorted(zip(self.texts, shares, strict=True)))
+        )
+
+    @cached_property
+    def _indexes(self) -> dict[Any, int]:
+        return {key: i for keys in (self.texts, self.labels) for i, key in enumerate(keys)}

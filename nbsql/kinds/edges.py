@@ -1,0 +1,101 @@
+"""Bin edges chosen from the training rows."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from nbsql.data import Examples, Reading
+from nbsql.sql import Template
+
+_sql = Template("kinds/edges")
+
+STRATEGIES = ("quantile", "width", "supervised")
+
+_SAMPLE_CELLS = 2_000_000
+_LEAST_SAMPLE_ROWS = 5_000
+_SUPERVISED_CANDIDATES = 256
+
+Request = tuple[Reading, str, int]
+"""A column, a strategy, and the most bins."""
+
+
+def choose_edges(requests: Sequence[Request], examples: Examples) -> list[list[float]]:
+    """The edges for each request."""
+    edges: dict[Request, list[float]] = {}
+    if even := [request for request in requests if request[1] == "width"]:
+        edges.update(zip(even, _equal_width(even, examples), strict=True))
+    if ranked := [request for request in requests if request[1] != "width"]:
+        readings = list(dict.fromkeys(reading for reading, _, _ in ranked))
+        size = max(_SAMPLE_CELLS // len(readings), _LEAST_SAMPLE_ROWS)
+        sample = examples.sample(size, [reading.column for reading in readings])
+        wanted = [
+            (reading, _SUPERVISED_CANDIDATES if strategy == "supervised" else bins)
+            for reading, strategy, bins in ranked
+        ]
+        for request, cuts in zip(ranked, _quantiles(wanted, sample), strict=True):
+            reading, strategy, bins = request
+            supervised = strategy == "supervised"
+            edges[request] = _supervised(reading, cuts, bins, sample) if supervised else cuts
+    return [edges[request] for request in requests]
+
+
+def _equal_width(requests: Sequence[Request], examples: Examples) -> list[list[float]]:
+    readings = [reading for reading, _, _ in requests]
+    query = _sql.ranges(examples.read(readings), [reading.ref for reading in readings])
+    return [
+        [] if low == high else sorted({low + (high - low) * i / bins for i in range(1, bins)})
+        for (low, high), (_, _, bins) in zip(examples.session.rows(query)[0], requests, strict=True)
+    ]
+
+
+def _quantiles(wanted: Sequence[tuple[Reading, int]], sample: Examples) -> list[list[float]]:
+    readings = list(dict.fromkeys(reading for reading, _ in wanted))
+    asked = list(dict.fromkeys((readings.index(reading), bins) for reading, bins in wanted))
+    query = _sql.quantiles(sample.read(readings), [reading.ref for reading in readings], asked)
+    found = {(index, bins): gaps for index, bins, gaps in sample.session.rows(query)}
+    return [
+        [_round_between(*gap) for gap in found.get((readings.index(reading), bins), [])]
+        for reading, bins in wanted
+    ]
+
+
+def _round_between(low: float, high: float) -> float:
+    """A short number near the middle of the gap, so that bins read well."""
+    middle = low / 2 + high / 2
+    edge = round(middle, math.ceil(-math.log10((high / 2 - low / 2) or 1)))
+    return edge if low <= edge < high else low
+
+
+def _supervised(reading: Reading, cuts: list[float], bins: int, sample: Examples) -> list[float]:
+    """Fayyad and Irani's rule: split where entropy falls most, while that pays for the cut."""
+    query = _sql.classes_between(sample.read([reading]), reading.ref, cuts)
+    cumulative = [counts for (counts,) in sample.session.rows(query)]
+    chosen = [0, len(cuts) + 1]
+    while cuts and len(chosen) <= bins:
+        splits = [_best_split(cumulative, low, high) for low, high in pairwise(sorted(chosen))]
+        surplus, position = max(splits)
+        if surplus <= 0:
+            break
+        chosen.append(position)
+    return [cuts[position - 1] for position in sorted(chosen)[1:-1]]
+
+
+def _best_split(cumulative: list[list[float]], low: int, high: int) -> tuple[float, int]:
+    """The best cut between two others, and the bits it saves beyond those that describe it."""
+
+    def summary(start: int, end: int) -> tuple[float, int, float]:
+        pairs = zip(cumulative[start], cumulative[end], strict=True)
+        counts = [after - before for before, after in pairs if after - before > 1e-9]
+        n = sum(counts)
+        return n, len(counts), -sum(count / n * math.log2(count / n) for count in counts)
+
+    def bits(middle: int) -> float:
+        return sum(n * entropy for n, _, entropy in (summary(low, middle), summary(middle, high)))
+
+    n, classes, entropy = summary(low, high)
+    if high - low < 2 or n <= 1 or classes < 2:
+        return 0.0, low
+    middle = min(range(low + 1, high), key=bits)
+    sides = sum(k * each for _, k, each in (summary(low, middle), summary(middle, high)))
+    cost = math.log2(n - 1) + math.log2(3**classes - 2) - classes * entropy + sides
+    return n * entropy - bits(middle) - cost, middle

@@ -1,0 +1,130 @@
+"""Kernel density, counted on a grid so that it stays additive and keeps no rows."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from nbsql.checks import check_number
+from nbsql.data import Examples, Reading, Statistics
+from nbsql.errors import OptionError
+from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, readings_of
+from nbsql.kinds.parts import Inline, Lookup, Part
+from nbsql.kinds.tallies import Bag, Tally, Terms
+from nbsql.sql import Column, Sql, Template
+
+_sql = Template("kinds/kde")
+
+_SAMPLE_ROWS = 200_000
+_KNOTS_PER_BANDWIDTH = 8
+_MOST_KNOTS = 1_000
+
+
+class Grid(NamedTuple):
+    """Knot i lies at centre + scale * sinh(i * step): even in the bulk, wider in the tails.
+
+    So an outlier, now or in a later batch, costs few knots and no detail.
+    """
+
+    centre: float
+    scale: float
+    step: float
+
+
+@dataclass(frozen=True)
+class KernelDensity(Kind):
+    """A Gaussian kernel. Unless `bandwidth` is given, each class has its own by R's `nrd0`."""
+
+    name = "kde"
+    families = NUMBERS | {"time"}
+
+    bandwidth: float | None = None
+    class_bandwidths: Mapping[str, float] | None = None
+    grid: Grid | None = None
+
+    def __post_init__(self) -> None:
+        if self.bandwidth is not None and not check_number("bandwidth", self.bandwidth):
+            raise OptionError("bandwidth must be more than 0.")
+        self._set(grid=self.grid and Grid(*map(float, self.grid)))
+
+    @classmethod
+    def prepare(
+        cls, features: Sequence["Feature[KernelDensity]"], examples: Examples
+    ) -> list[Feature]:
+        sample = examples.sample(_SAMPLE_ROWS, [feature.columns[0] for feature in features])
+        rows = sample.read(readings_of(features))
+        query = _sql.spreads(rows, [f.value for f in features], examples.size / sample.size)
+        spreads: dict[int, dict[str | None, _Spread]] = {}
+        for index, label, *spread in examples.session.rows(query):
+            spreads.setdefault(index, {})[label] = _Spread(*spread)
+        return [
+            feature if feature.kind.grid else _fixed(feature, spreads.get(index, {}))
+            for index, feature in enumerate(features)
+        ]
+
+    @property
+    def learns_from_labels(self) -> bool:
+        return self.bandwidth is None
+
+    def restricted_to(self, classes: Collection[str]) -> Kind:
+        kept = {c: width for c, width in (self.class_bandwidths or {}).items() if c in classes}
+        return replace(self, class_bandwidths=kept)
+
+    def readings(self, columns: Sequence[Column]) -> list[Reading]:
+        return [Reading(columns[0], "number")]
+
+    def tallies(self, feature: Feature) -> list[Tally]:
+        position = _sql.position(feature.value, self.grid)
+        return [Terms(feature.name, Bag((position, _sql.knots_beside()), _sql.nearness()))]
+
+    @classmethod
+    def parts(
+        cls, features: Sequence["Feature[KernelDensity]"], smoother: Smoother
+    ) -> Iterator[Part]:
+        classes = smoother.classes
+        for feature in features:
+            kind = feature.kind
+            widths = [(kind.class_bandwidths or {}).get(c, kind.bandwidth) for c in classes.texts]
+            counts = smoother.statistics.counts
+            query = _sql.smooth(counts, classes.places, feature.name, kind.grid, widths)
+            knots = smoother.session.rows(query)
+            if not knots:
+                continue
+            first, rows = knots[0][0], [weights for _, weights in knots]
+            at = smoother.code(feature.name, _sql.position(feature.value, kind.grid, first - 1))
+            below = _sql.knot_below(at, len(rows))
+            lookups = [
+                Lookup(below, rows, _sql.share_below(at, below)),
+                Lookup(below, rows[1:], _sql.share_above(at, below)),
+            ]
+            yield Inline(feature.name, feature.columns, lookups)
+
+    @classmethod
+    def distribution(
+        cls, features: Sequence["Feature[KernelDensity]"], statistics: Statistics
+    ) -> Sql:
+        return _sql.distribution(statistics.counts, features)
+
+
+class _Spread(NamedTuple):
+    bandwidth: float
+    median: float
+    low: float
+    high: float
+
+
+def _fixed(feature: Feature[KernelDensity], spreads: dict[str | None, _Spread]) -> Feature:
+    """Choose the bandwidths, and a grid fine enough for the narrowest of them."""
+    whole = spreads.pop(None, _Spread(1.0, 0.0, 0.0, 0.0))
+    given = feature.kind.bandwidth
+    widths = {} if given else {label: spread.bandwidth for label, spread in spreads.items()}
+    usual = given or whole.bandwidth
+    scale = 16 * whole.bandwidth if not given else 16 * max(given, whole.bandwidth)
+    reach = 4 * max([usual, *widths.values()])
+    low, high = (
+        math.asinh((x - whole.median) / scale) for x in (whole.low - reach, whole.high + reach)
+    )
+    finest = min(widths.values(), default=usual) / _KNOTS_PER_BANDWIDTH / scale
+    step = max(finest / 2, (high - low) / _MOST_KNOTS)
+    grid = Grid(whole.median, scale, step)
+    return feature.with_settings(bandwidth=usual, class_bandwidths=widths, grid=grid)

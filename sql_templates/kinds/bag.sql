@@ -1,0 +1,41 @@
+{# A bag's terms as rows. #}
+
+{# (keys..., value, amount). A bag that is `normalised` is scaled here only if `scaled`:
+   scoring scales later, once it knows which terms are in the vocabulary. #}
+{% macro unpacked(bag, rows, keys, scaled) %}
+{% set carried = keys | map("name") | join %}
+(
+{% for step in bag.steps[:-1] %}
+    {% if loop.first %}WITH {% endif %}step_{{ loop.index }} AS (
+        SELECT {{ carried }}, {{ step }} AS bag
+        FROM {% if loop.first %}{{ rows }} AS r{% else %}step_{{ loop.index0 }}{% endif %}
+
+    ){{ sep(loop) }}
+{% endfor %}
+    SELECT
+        {{ carried }}, unnest(terms) AS value,
+        {% if bag.amounts %}unnest(amounts){% elif bag.normalised and scaled %}1 / sqrt(len(terms)){% else %}1{% endif %} AS amount
+    FROM (
+        SELECT {{ carried }}, {{ bag.steps[-1] }} AS terms{% if bag.amounts %}, {{ bag.amounts }} AS amounts{% endif %}
+
+        FROM {% if bag.steps[1:] %}step_{{ bag.steps | length - 1 }}{% else %}{{ rows }} AS r{% endif %}
+
+    )
+)
+{% endmacro %}
+
+{# A term's frequency in its row, damped and weighed by rarity. #}
+{% macro tfidf() %} (1 + ln(amount)) * idf {% endmacro %}
+
+{# The Euclidean length of a row's amounts, as an aggregate or over a window. #}
+{% macro length(over=none) %} sqrt(sum(amount * amount){% if over %} {{ over }}{% endif %}) {% endmacro %}
+
+{# (keys..., value, amount) with each term once per row. #}
+{% macro frequencies(bag, rows, keys) %}
+(
+    SELECT {{ keys | map("name") | join }}, value, sum(amount)::DOUBLE AS amount
+    FROM {{ unpacked(bag, rows, keys, false) }}
+    WHERE value <> ''
+    GROUP BY ALL
+)
+{% endmacro %}

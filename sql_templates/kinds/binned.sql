@@ -1,0 +1,22 @@
+{# Finding a number's bin: three shapes with one result. #}
+
+{% macro compare_each(x, limits, first_bin=1) %}
+{% if limits %}
+({{ first_bin }}{% for limit in limits %} + ({{ x }} > {{ limit }})::BIGINT{% endfor %})
+{% else %}
+CASE WHEN {{ x }} IS NOT NULL THEN {{ first_bin }} END
+{% endif %}
+{% endmacro %}
+
+{# Equal slots say which bin to start from; only the few limits inside the slot are compared. #}
+{% macro jump_and_compare(x, low, density, first_bins, limits, crowd) %}
+{% set bin %}({{ first_bins | integers }})[least(greatest(floor(({{ x }} - {{ low }}) * {{ density }}), 0), {{ first_bins | length - 1 }})::BIGINT + 1]{% endset %}
+({{ bin }}{% for ahead in range(crowd) %} + ({{ x }} > ({{ limits[ahead:] | doubles }})[{{ bin }}])::BIGINT{% endfor %})
+{% endmacro %}
+
+{% macro branch(x, limit, below, above) %}
+CASE WHEN {{ x }} > {{ limit }} THEN {{ above }} ELSE {{ below }} END
+{% endmacro %}
+
+{% macro or_last(bin, last) %} coalesce({{ bin }}, {{ last }}) {% endmacro %}
+{% macro name_of(names, bin) %} ({{ names | texts }})[{{ bin }}] {% endmacro %}

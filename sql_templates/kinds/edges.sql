@@ -1,0 +1,58 @@
+{# What choosing bin edges needs to know. #}
+
+{% macro ranges(rows, values) %}
+SELECT {% for x in values %}[min({{ x }}), max({{ x }})]{{ sep(loop) }} {% endfor %}FROM {{ rows }} AS r
+{% endmacro %}
+
+{# (value's index, bins, the gaps to cut in). A cut follows each value that completes another
+   1/bins of the weight. Where ties swallow cuts, the rest are spread over the distinct values. #}
+{% macro quantiles(rows, values, asked) %}
+WITH points AS (
+    SELECT index, x, sum(weight) AS weight
+    FROM (
+        SELECT unnest(range({{ values | length }})) AS index, unnest([{{ values | join }}]) AS x, nb__weight AS weight
+        FROM {{ rows }} AS r
+    )
+    WHERE x IS NOT NULL
+    GROUP BY index, x
+),
+ranked AS (
+    SELECT
+        index, x, weight,
+        lead(x) OVER ascending AS next,
+        sum(weight) OVER (ascending ROWS UNBOUNDED PRECEDING) AS below,
+        row_number() OVER ascending AS rank
+    FROM points
+    WINDOW ascending AS (PARTITION BY index ORDER BY x)
+),
+totals AS (SELECT index, sum(weight) AS total, count(*) AS points FROM points GROUP BY index),
+gaps AS (
+    SELECT *, floor(bins * below / total + 1e-9) > floor(bins * (below - weight) / total + 1e-9) AS completes
+    FROM ranked
+    JOIN totals USING (index)
+    JOIN (SELECT unnest({{ asked | map("first") | integers }}) AS index, unnest({{ asked | map("last") | integers }}) AS bins) USING (index)
+    WHERE next IS NOT NULL
+),
+spare AS (SELECT index, bins, bins - count_if(completes) AS spare FROM gaps GROUP BY index, bins)
+SELECT index, bins, list([x, next] ORDER BY x)
+FROM gaps JOIN spare USING (index, bins)
+WHERE completes OR points <= bins OR spare * rank // points > spare * (rank - 1) // points
+GROUP BY index, bins
+{% endmacro %}
+
+{# The weight of each class at or below -inf, each cut, and +inf. #}
+{% macro classes_between(rows, x, cuts) %}
+WITH counted AS (
+    SELECT nb__class AS class, {{ x }} AS x, sum(nb__weight)::DOUBLE AS n
+    FROM {{ rows }} AS r WHERE {{ x }} IS NOT NULL GROUP BY ALL
+),
+running AS (SELECT class, x, sum(n) OVER (PARTITION BY class ORDER BY x) AS n FROM counted),
+probes AS (
+    SELECT class, unnest(['-inf'::DOUBLE] || {{ cuts | doubles }} || ['inf'::DOUBLE]) AS x
+    FROM (SELECT DISTINCT class FROM counted)
+)
+SELECT list(coalesce(n, 0) ORDER BY probes.class)
+FROM probes ASOF LEFT JOIN running ON probes.class = running.class AND probes.x >= running.x
+GROUP BY probes.x
+ORDER BY probes.x
+{% endmacro %}

@@ -1,0 +1,90 @@
+{# log P(x | class) = -ln(2 pi variance) / 2 - (x - mean)^2 / (2 variance) #}
+
+{# Each feature's mean (`centre`) and variance (`spread`) over all classes, and the variance
+   `within` classes. `offset` is a class's mean less the centre, exact even far from zero. #}
+{% macro with_totals(moments) %}
+centres AS (
+    SELECT
+        feature,
+        CASE WHEN min(mean) = max(mean) THEN min(mean) ELSE sum(n * mean) / sum(n) END AS centre
+    FROM {{ moments }}
+    GROUP BY feature
+),
+curves AS (
+    SELECT feature, class, n, m2, centre, (mean - centre) + mean_rest AS "offset"
+    FROM {{ moments }} JOIN centres USING (feature)
+),
+totals AS (
+    SELECT
+        feature,
+        any_value(centre) AS centre,
+        sum(m2 + n * "offset" * "offset") / sum(n) AS spread,
+        sum(m2) / sum(n) AS within,
+        sum(n) AS n_all
+    FROM curves
+    GROUP BY feature
+)
+{% endmacro %}
+
+{# (feature, centre, spread, offsets by place, variances by place) #}
+{% macro smooth(moments, places, pooled, sample, floor) %}
+WITH {{ with_totals(moments) }},
+variances AS (
+    SELECT totals.feature, totals.centre, spread, place, "offset", CASE
+{% if pooled %}
+        WHEN list_contains({{ pooled | texts }}, totals.feature) THEN (n_all * within + spread) / (n_all + 1)
+{% endif %}
+        WHEN n IS NULL THEN spread  -- a class without values looks like everyone
+{% if sample %}
+        WHEN n > 1 + 1e-9 THEN m2 / (n - 1)
+        WHEN m2 = 0 THEN within  -- one row has no sample variance
+{% endif %}
+        ELSE m2 / n
+    END AS variance
+    FROM totals
+    CROSS JOIN {{ places }} AS places
+    LEFT JOIN curves ON curves.feature = totals.feature AND curves.class = places.class
+)
+SELECT
+    feature, centre, spread,
+    list(coalesce("offset", 0) ORDER BY place),
+    list(greatest(variance, {{ floor }} * spread) ORDER BY place)
+FROM variances
+GROUP BY feature, centre, spread
+{% endmacro %}
+
+{% macro centred(x, centre) %} coalesce({{ x }} - {{ centre }}, 0) {% endmacro %}
+{% macro square(x) %} {{ x }} * {{ x }} {% endmacro %}
+
+{% macro square_from(x, offset, present) %}
+({{ x }} - {{ offset }}) * ({{ x }} - {{ offset }}) * {{ present }}
+{% endmacro %}
+
+{# The rows that each class's curve expects in 24 equal steps across the feature's range.
+   DuckDB has no erf; the tanh form of the normal distribution is good to 2e-4. #}
+{% macro distribution(moments, dated, floor) %}
+WITH {{ with_totals(moments) }},
+ranges AS (
+    SELECT feature, min("offset" - 3 * sqrt(m2 / n)) AS low, (max("offset" + 3 * sqrt(m2 / n)) - low) / 24 AS step
+    FROM curves
+    GROUP BY feature
+),
+edges AS (
+    SELECT
+        feature, class, n, rank, step,
+        curves.centre + low + (rank - 0.5) * step AS middle,
+        (low + rank * step - "offset") / sqrt(greatest(m2 / n, {{ floor }} * spread)) AS z,
+        CASE WHEN rank = 24 THEN 1 ELSE (1 + tanh(0.79788 * (z + 0.044715 * z * z * z))) / 2 END AS below
+    FROM curves JOIN totals USING (feature) JOIN ranges USING (feature), range(1, 25) AS steps(rank)
+    WHERE step > 0
+)
+SELECT
+    feature,
+    CASE WHEN list_contains({{ dated | texts }}, feature)
+        THEN make_timestamp(round(middle)::BIGINT * 1000000)::VARCHAR
+        ELSE round(middle, 1 - floor(log10(step))::INTEGER)::VARCHAR
+    END AS value,
+    rank, class,
+    n * greatest(below - lag(below, 1, 0) OVER (PARTITION BY feature, class ORDER BY rank), 0) AS n
+FROM edges
+{% endmacro %}

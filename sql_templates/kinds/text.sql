@@ -1,0 +1,65 @@
+{# From a text to its terms. Each step knows the one before as `bag`. Empty terms are ignored. #}
+{% from "kinds/bag.sql" import unpacked %}
+
+{% macro letter() %}\p{L}\p{M}\p{N}_{% endmacro %}
+
+{# One character of a script that is written without spaces. #}
+{% macro unspaced() %}[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]\p{M}*{% endmacro %}
+
+{% macro normalise(text, lowercase) %}
+{% if lowercase %}lower(nfc_normalize({{ text }})){% else %}nfc_normalize({{ text }}){% endif %}
+{% endmacro %}
+
+{# A regular expression costs by the match, so match the gaps that are not spaces already. #}
+{% macro split(text, symbols) %}
+{% if symbols %}
+string_split(regexp_replace({{ text }}, '([\p{P}\p{S}])|[^{{ letter() }} ]', ' \1 ', 'g'), ' ')
+{% else %}
+string_split(regexp_replace({{ text }}, '[^{{ letter() }} ]+', ' ', 'g'), ' ')
+{% endif %}
+{% endmacro %}
+
+{# In unspaced scripts each character is a word, and so is each pair: those that start at the
+   first character of a run, and those that start at the second. #}
+{% macro words(symbols, pair_unspaced) %}
+{% set whole %}bag{% endset %}
+{% set spaced %}regexp_replace(bag, '{{ unspaced() }}', ' \0 ', 'g'){% endset %}
+CASE
+            WHEN strlen(bag) = length(bag) OR NOT regexp_matches(bag, '{{ unspaced() }}')
+            THEN {{ split(whole, symbols) }}
+            ELSE {{ split(spaced, symbols) }}
+{% if pair_unspaced %}
+                || regexp_extract_all(
+                    bag || ' ' || regexp_replace(bag, '{{ unspaced() }}((?:{{ unspaced() }})*)', ' \1', 'g'),
+                    '(?:{{ unspaced() }}){2}')
+{% endif %}
+        END
+{% endmacro %}
+
+{% macro matches(pattern) %} regexp_extract_all(bag, {{ pattern | value }}) {% endmacro %}
+{% macro try_pattern(pattern) %} SELECT regexp_matches('', {{ pattern | value }}) {% endmacro %}
+
+{# An enum is DuckDB's constant hash set. #}
+{% macro without(stop_words) %}
+list_filter(bag, lambda word: word <> ''
+{%- if stop_words %} AND try_cast(word AS ENUM({{ stop_words | map("value") | join }})) IS NULL{% endif %})
+{% endmacro %}
+
+{% macro runs_of(words) %}
+list_transform(bag[{{ words }}:], lambda word, i: {% for back in range(words - 1) %}bag[i + {{ back }}] || ' ' || {% endfor %}word)
+{% endmacro %}
+
+{% macro ngrams(longest) %}
+CASE WHEN bag IS NOT NULL THEN list_concat(bag{% for words in range(2, longest + 1) %}, {{ runs_of(words) }}{% endfor %}) END
+{% endmacro %}
+
+{# Runs of characters in ' word '. Finding the i-th takes i steps, so long words are cut short. #}
+{% macro characters(width) %}
+flatten(list_transform(
+            list_transform(bag, lambda word: ' ' || left(word, 40) || ' '),
+            lambda word: list_transform(range(greatest(length(word) - {{ width - 1 }}, 1)), lambda i: substr(word, i + 1, {{ width }}))))
+{% endmacro %}
+
+{% macro typical_amount(bag, rows) %}
+SELECT sum(nb__weight * amount) / sum(nb__weight) FROM {{ unpacked(bag, rows, ["nb__weight"], true) }}
+{% endmacro %}
