@@ -1,0 +1,91 @@
+"""What `fit` fixes, and later batches are counted under."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from nbsql.data import Priors
+from nbsql.errors import listing
+from nbsql.kinds import Feature, Smoothing
+from nbsql.sql import Column
+
+
+@dataclass(frozen=True)
+class SemiSupervision:
+    """How EM treats rows without a label."""
+
+    weight: float = 1.0
+    max_rounds: int = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Classes are named here by their text."""
+
+    target: Column
+    method: str
+    features: tuple[Feature, ...]
+    smoothing: Smoothing = field(default_factory=Smoothing)
+    priors: Priors = "empirical"
+    intercepts: Mapping[str, float] = field(default_factory=dict)
+    weight: str | None = None
+    semi_supervision: SemiSupervision | None = None
+
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Columns, each with the reason."""
+
+    estimated_accuracy: float | None = None
+    """On rows held out while tuning."""
+
+    @property
+    def columns(self) -> list[Column]:
+        """Each column that a feature reads, once."""
+        return list(dict.fromkeys(column for each in self.features for column in each.columns))
+
+    def restricted_to(self, classes: Collection[str]) -> "Plan":
+        """Without any trace of other classes. Given priors keep their proportions."""
+        priors = self.priors
+        if isinstance(priors, Mapping) and not set(priors) <= set(classes):
+            whole = sum(prior for label, prior in priors.items() if label in classes) or 1
+            priors = {label: prior / whole for label, prior in priors.items() if label in classes}
+        return replace(
+            self,
+            priors=priors,
+            intercepts={label: x for label, x in self.intercepts.items() if label in classes},
+            features=tuple(replace(f, kind=f.kind.restricted_to(classes)) for f in self.features),
+        )
+
+    def differences(self, other: "Plan") -> Iterator[str]:
+        """What stands in the way of adding the other's counts to this one's."""
+        mine, theirs = self._essentials(), other._essentials()
+        for what in mine:
+            if mine[what] != theirs[what]:
+                yield f"{what} ({mine[what]!r} and {theirs[what]!r})"
+        features, others = ({each.name: each for each in plan.features} for plan in (self, other))
+        if lone := sorted(features.keys() ^ others.keys()):
+            yield f"the features (only one has {listing(lone)})"
+        for name in sorted(features.keys() & others.keys()):
+            ours, yours = _essentials(features[name]), _essentials(others[name])
+            if differing := next((what for what in ours if ours[what] != yours.get(what)), None):
+                yield f"the {differing} of {name!r}"
+        if self.intercepts != other.intercepts:
+            yield "the tuned intercepts"
+
+    def _essentials(self) -> dict[str, Any]:
+        return {
+            "the target": self.target.name.lower(),
+            "the type of label": self.target.family.replace("enum", "text"),
+            "the method": self.method,
+            **asdict(self.smoothing),
+            "priors": self.priors,
+        }
+
+
+def _essentials(feature: Feature) -> dict[str, Any]:
+    return {
+        "kind": feature.kind.name,
+        "columns": sorted(column.name for column in feature.columns),
+        "type": [column.family == "time" for column in feature.columns],
+        **feature.kind.settings(),
+        "weight": feature.weight,
+    }

@@ -1,0 +1,170 @@
+"""Choosing the columns, and a kind for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from nbsql.data import Examples
+from nbsql.errors import ColumnError, OptionError
+from nbsql.kinds import Bernoulli, Feature, Kind, by_kind
+from nbsql.kinds.registry import as_kind
+from nbsql.kinds.vectors import Vector, is_collection
+from nbsql.limits import check_limit
+from nbsql.planning.options import FitOptions
+from nbsql.planning.profile import (
+    FlatJudge,
+    TextProfile,
+    flat_columns,
+    identifiers,
+    profile_texts,
+    wholly_numeric,
+)
+from nbsql.sql import Column, find_column
+
+_SCREENED_ROWS = 2_048
+
+_USUAL_KINDS = {
+    "text": "categorical",
+    "enum": "categorical",
+    "boolean": "categorical",
+    "integer": "gaussian",
+    "float": "gaussian",
+    "time": "gaussian",
+    "list": "multinomial",
+    "map": "multinomial",
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The columns that the options allow, before the data is looked at."""
+
+    target: Column
+    columns: list[Column]
+    kinds: dict[str, str | Kind]
+    """The user's, by the columns' own spelling."""
+    insisted: set[str]
+    """Named by the user, so never left out."""
+    left_out: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The features of the classic model."""
+
+    features: list[Feature]
+    left_out: dict[str, str]
+    open: set[str]
+    """The features whose details the user left to us."""
+
+
+def select_columns(available: Sequence[Column], options: FitOptions) -> Selection:
+    """Apply `target`, `features`, `exclude`, `weight` and `kinds` to a source's columns."""
+    find = partial(find_column, available)
+    target = find(options.target, "target")
+    roles = {target: "the target"}
+    if options.weight and roles.setdefault(find(options.weight, "weight column"), "") != "":
+        raise OptionError(f"{target.name!r} cannot be both the target and the weight.")
+    left_out = {find(name, "excluded column").name: "excluded" for name in options.exclude}
+    kinds = {find(name).name: kind for name, kind in options.kinds.items()}
+    named = None if options.features is None else [find(n, "feature") for n in options.features]
+    for column in [*(named or ()), *map(find, kinds)]:
+        if column in roles:
+            raise OptionError(f"{column.name!r} is {roles[column] or 'the weight'}, not a feature.")
+    insisted = {column.name for column in named or ()} | kinds.keys()
+    columns = []
+    for column in available if named is None else dict.fromkeys(named):
+        if column in roles or column.name in left_out:
+            continue
+        if column.name in kinds or _has_usual_kind(column):
+            columns.append(column)
+        elif column.name in insisted:
+            raise ColumnError(f"{column.name!r} is {column.type}: cast it, or give it a kind.")
+        else:
+            left_out[column.name] = f"no kind reads {column.type} unasked"
+    for name in kinds.keys() - {column.name for column in columns}:
+        raise OptionError(f"{name!r} has a kind, but is excluded or not among the features.")
+    check_limit("feature columns", len(columns), "Choose some with features=, or use a MAP column.")
+    return Selection(target, columns, kinds, insisted, left_out)
+
+
+def draft_features(
+    examples: Examples, selection: Selection, method: str, judge_flat: FlatJudge | None = None
+) -> Draft:
+    """Leave out the useless columns and give the rest a kind.
+
+    If the examples are only a sample, `judge_flat` looks at all the rows.
+    """
+    optional = [column for column in selection.columns if column.name not in selection.insisted]
+    # The first rows are no sample, but two different values there are proof enough.
+    flat = flat_columns(examples, optional, _SCREENED_ROWS)
+    if flat and (judge_flat or examples.size > _SCREENED_ROWS):
+        judge = judge_flat or partial(flat_columns, examples)
+        flat = judge([column for column in optional if column.name in flat])
+    columns = [column for column in selection.columns if column.name not in flat]
+    unnamed_texts = [c for c in columns if c.family == "text" and c.name not in selection.kinds]
+    profiles = profile_texts(examples, unnamed_texts)
+    named_rows = identifiers(examples, [c for c in optional if c.name not in flat], profiles)
+    left_out = selection.left_out | flat | dict.fromkeys(named_rows, "identifier")
+    columns = [column for column in columns if column.name not in left_out]
+    numeric = wholly_numeric(examples, columns, profiles) if method == "auto" else []
+    chosen = {
+        column: selection.kinds.get(column.name) or _usual_kind(column, profiles, numeric)
+        for column in columns
+    }
+    open_names = {
+        column.name
+        for column, kind in chosen.items()
+        if kind in ("categorical", "text")
+        or (kind == "gaussian" and column.name not in selection.kinds)
+    }
+    return Draft(_features(chosen), left_out, open_names)
+
+
+def prepare(features: Sequence[Feature], examples: Examples) -> tuple[Feature, ...]:
+    """Let each kind fix what depends on the training set."""
+    prepared = {
+        feature.name: feature
+        for kind, group in by_kind(features).items()
+        for feature in kind.prepare(group, examples)
+    }
+    return tuple(prepared[feature.name] for feature in features)
+
+
+def unique_name(name: str, taken: set[str]) -> str:
+    """The name, marked as often as it takes to differ from the others; and now taken too."""
+    while name in taken:
+        name += "'"
+    taken.add(name)
+    return name
+
+
+def _has_usual_kind(column: Column) -> bool:
+    # A list of fractions is an embedding or a series, not a bag of terms.
+    nested = column.family == "list" and Column("", column.type.rpartition("[")[0]).family
+    return column.family in _USUAL_KINDS and nested not in ("float", "list", "map", "other")
+
+
+def _usual_kind(column: Column, profiles: dict[str, TextProfile], numeric: list[str]) -> str:
+    if column.name in profiles and profiles[column.name].is_prose:
+        return "text"
+    return "gaussian" if column.name in numeric else _USUAL_KINDS[column.family]
+
+
+def _features(chosen: dict[Column, str | Kind]) -> list[Feature]:
+    """One feature per column, except that count columns of one kind form one vector."""
+    groups: dict[object, Feature] = {}
+    taken = {column.name for column in chosen}
+    for column, choice in chosen.items():
+        kind = as_kind(choice)
+        if column.family not in kind.families:
+            raise ColumnError(f"{column.name!r} is {column.type}, which {kind.name} cannot read.")
+        # An enum's type lists its levels, and a model names no level that it has forgotten.
+        column = Column(column.name, "VARCHAR") if column.family == "enum" else column
+        if not isinstance(kind, Vector) or isinstance(kind, Bernoulli) or is_collection(column):
+            groups[column] = Feature(column.name, (column,), kind)
+        elif kind in groups:
+            groups[kind] = replace(groups[kind], columns=(*groups[kind].columns, column))
+        else:
+            groups[kind] = Feature(unique_name(f"{kind.name} counts", taken), (column,), kind)
+    return list(groups.values())
