@@ -1,0 +1,95 @@
+"""How well a scorer does on labelled rows. The metrics are computed in SQL."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from nbsql.data import Variable, read_label
+from nbsql.errors import DataError
+from nbsql.scoring.decision import Rules, decision_steps
+from nbsql.scoring.pipeline import Input, chain, scoring_steps
+from nbsql.scoring.scorer import Scorer
+from nbsql.sql import Session, Sql, Template, literal
+
+_sql = Template("scoring/evaluation")
+
+
+class ClassMetrics(NamedTuple):
+    rows: float
+    precision: float
+    recall: float
+    f1: float
+
+
+class CalibrationBin(NamedTuple):
+    """Rows whose predicted class had a similar probability, and how often it was right."""
+
+    rows: float
+    probability: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Metrics as scikit-learn defines them. An undetermined row counts as wrong in `accuracy`."""
+
+    rows: float
+    accuracy: float
+    baseline: float
+    """The accuracy of always answering with the largest training class."""
+    balanced_accuracy: float
+    macro_f1: float
+    log_loss: float
+    brier_score: float
+    roc_auc: float | None
+    """With more than two classes, the mean of each class's against the rest."""
+    calibration_error: float
+    coverage: float
+    """The share of rows that were decided."""
+    decided_accuracy: float | None
+
+    per_class: dict[Any, ClassMetrics] = field(repr=False)
+    confusion: dict[Any, Counter[Any]] = field(repr=False)
+    """`confusion[actual][predicted]`. Undetermined rows are under None."""
+    calibration: list[CalibrationBin] = field(repr=False)
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        """The single numbers, by name."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+
+
+def evaluation_query(
+    scorer: Scorer, rows: Input, rules: Rules, weight: Sql | None = None, roc_auc: bool = True
+) -> Sql:
+    """One row of metrics. Rows without a label are skipped."""
+    classes = scorer.classes
+    cell, given = rows.cell(classes.target, "target")
+    extra = [
+        Variable("actual", read_label(classes.target, cell, given, classes.texts)),
+        Variable("counts_as", weight or literal(1)),
+    ]
+    steps = [*scoring_steps(scorer), *decision_steps(classes, rules)]
+    largest = classes.sizes.index(max(classes.sizes)) + 1
+    return _sql.evaluate(chain(scorer, rows, steps, extra=extra), classes, rules, largest, roc_auc)
+
+
+def run_evaluation(session: Session, query: Sql) -> Evaluation:
+    """Fetch the row that `evaluation_query` gives."""
+    *metrics, per_class, cells, calibration = session.rows(query)[0]
+    if not metrics[0]:
+        raise DataError("There are no rows with a label to evaluate on.")
+    confusion: dict[Any, Counter[Any]] = defaultdict(Counter)
+    for cell in cells:
+        confusion[cell["actual"]][cell["predicted"]] = _plain(cell["rows"])
+    tables = (
+        {each.pop("class"): ClassMetrics(**each) for each in per_class},
+        dict(confusion),
+        [CalibrationBin(**each) for each in calibration],
+    )
+    return Evaluation(*[_plain(metrics[0]), *metrics[1:], *tables])
+
+
+def _plain(rows: float) -> Any:
+    """Whole unless weights made it otherwise."""
+    return int(rows) if rows == int(rows) else rows

@@ -1,0 +1,130 @@
+{# Probabilities and decisions. Options are SQL: in a macro they default to NULL, and DuckDB
+   folds away the branches that they do not take. #}
+
+{% macro refuse(option, message) %} error({{ ("nbsql: " ~ option ~ " " ~ message) | value }}) {% endmacro %}
+
+{% macro place_of(classes, label, option) %}
+coalesce(
+            list_position({{ classes.stored }}, try_cast({{ label }} AS {{ classes.stored_type }})),
+            error(concat({{ ("nbsql: " ~ option ~ " names '") | value }}, {{ label }}, ''', which is not a class.')))
+{% endmacro %}
+
+{% macro labels_of(classes, map, option) %}
+list_transform(map_keys({{ map }}), lambda nb__key: {{ place_of(classes, key(), option) }})
+{% endmacro %}
+{% macro key() %} nb__key {% endmacro %}
+
+{# Swap the model's log priors for the given ones. #}
+{% macro with_priors(classes, priors) %}
+{% if priors %}
+{% set given %}{{ priors }}::MAP(VARCHAR, DOUBLE){% endset %}
+{% set ordered %}list_select(map_values({{ given }}), list_grade_up({{ labels_of(classes, given, "priors") }})){% endset %}
+CASE
+            WHEN {{ priors }} IS NULL THEN r.nb__sums
+            WHEN cardinality({{ given }}) <> {{ classes | length }} OR list_min(map_values({{ given }})) < 0 OR abs(list_sum(map_values({{ given }})) - 1) > 1e-6
+            THEN {{ refuse("priors", "must give every class a probability, and sum to 1.") }}
+            ELSE list_transform(
+                list_transform({{ ordered }}, lambda nb__prior, nb__i: CASE WHEN nb__prior > 0 THEN ln(nb__prior / greatest(({{ classes.priors | doubles }})[nb__i], 1e-300)) ELSE -1e200 END),
+                lambda nb__shift, nb__i: r.nb__sums[nb__i] + nb__shift)
+        END
+{% else %}
+r.nb__sums
+{% endif %}
+{% endmacro %}
+
+{% macro top() %} list_max(r.nb__scores) {% endmacro %}
+
+{# exp(score - top) cannot overflow. Scores within rounding of the top get exactly 1, so that
+   the order of the classes settles a tie. A row impossible under every class has no odds. #}
+{% macro odds() %}
+CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300
+            THEN list_transform(r.nb__scores, lambda nb__score: exp(least(nb__score - r.nb__top + 1e-13, 0))) END
+{% endmacro %}
+
+{% macro total() %} list_sum(r.nb__odds) {% endmacro %}
+
+{% macro place(classes, costs) %}
+{% if costs %}
+CASE WHEN {{ costs }} IS NULL THEN list_position(r.nb__odds, 1::DOUBLE)
+            WHEN r.nb__odds IS NOT NULL THEN list_grade_up(list_transform({{ cost_matrix(classes, costs) }},
+                lambda nb__costs: round(list_dot_product(nb__costs, r.nb__odds), 11)))[1] END
+{% else %}
+list_position(r.nb__odds, 1::DOUBLE)
+{% endif %}
+{% endmacro %}
+
+{# For each class one could predict, the cost under each class the row could have. #}
+{% macro cost_matrix(classes, costs) %}
+{% set given %}{{ costs }}::MAP(VARCHAR, MAP(VARCHAR, DOUBLE)){% endset %}
+{% set row %}nb__row_costs{% endset %}
+list_transform(range(1, CASE WHEN {{ costs }} IS NULL THEN 1 ELSE {{ classes | length + 1 }} END), lambda nb__predicted:
+                list_transform(range(1, {{ classes | length + 1 }}), lambda nb__actual: coalesce(
+                    list_transform(map_values({{ given }}), lambda nb__row_costs: map_values(nb__row_costs)[list_position({{ labels_of(classes, row, "costs") }}, nb__predicted)])
+                        [list_position({{ labels_of(classes, given, "costs") }}, nb__actual)],
+                    (nb__actual <> nb__predicted)::DOUBLE)))
+{% endmacro %}
+
+{# Outputs, over the last step. #}
+
+{% macro chosen() %} r.nb__odds[r.nb__place] / r.nb__total {% endmacro %}
+
+{% macro decided_place(rules) %}
+{% if rules.min_probability or rules.min_margin %}
+CASE
+{% if rules.min_probability %}
+        WHEN {{ rules.min_probability }} IS NOT NULL AND {{ chosen() }} < {{ rules.min_probability }} THEN NULL
+{% endif %}
+{% if rules.min_margin %}
+        WHEN {{ rules.min_margin }} IS NOT NULL AND {{ chosen() }} - r.nb__odds[{{ runner_up() }}] / r.nb__total < {{ rules.min_margin }} THEN NULL
+{% endif %}
+        ELSE r.nb__place
+    END
+{% else %}
+r.nb__place
+{% endif %}
+{% endmacro %}
+
+{% macro ranking() %} list_grade_up(r.nb__odds, 'DESC') {% endmacro %}
+{% macro runner_up() %} list_filter({{ ranking() }}, lambda nb__i: nb__i <> r.nb__place)[1] {% endmacro %}
+
+{% macro prediction(classes, rules) %} {{ classes.typed }}[{{ decided_place(rules) }}] {% endmacro %}
+
+{% macro probability(classes, positive) %}
+{% if positive %}
+r.nb__odds[CASE WHEN {{ positive }} IS NULL THEN r.nb__place ELSE {{ place_of(classes, positive, "positive") }} END] / r.nb__total
+{% else %}
+{{ chosen() }}
+{% endif %}
+{% endmacro %}
+
+{% macro all_probabilities() %} list_transform(r.nb__odds, lambda nb__each: nb__each / r.nb__total) {% endmacro %}
+
+{# Keys in label order, which is how people look for them. #}
+{% macro by_label(classes, values) %}
+MAP(list_select({{ classes.typed }}, {{ classes.in_label_order | integers }}),
+        list_select({{ values }}, {{ classes.in_label_order | integers }}))
+{% endmacro %}
+
+{% macro probabilities(classes) %} {{ by_label(classes, all_probabilities()) }} {% endmacro %}
+
+{% macro top_classes(classes, k) %}
+list_transform({{ ranking() }}[:{{ k }}], lambda nb__i:
+        {'class': {{ classes.typed }}[nb__i], 'probability': r.nb__odds[nb__i] / r.nb__total})
+{% endmacro %}
+
+{# From the scores themselves, so that it stays finite where a probability rounds to 0 or 1. #}
+{% macro log_odds(classes, positive) %}
+{% set place %}CASE WHEN {{ positive }} IS NULL THEN {{ classes.in_label_order[-1] }} ELSE {{ place_of(classes, positive, "positive") }} END{% endset %}
+{{ infinite_if_impossible(difference(place)) }}
+{% endmacro %}
+{% macro difference(place) %} (r.nb__scores[{{ place }}] - r.nb__scores[3 - {{ place }}]) {% endmacro %}
+
+{% macro log_joint(classes) %}
+{% set score %}nb__score{% endset %}
+{% set scores %}list_transform(r.nb__scores, lambda nb__score: {{ infinite_if_impossible(score) }}){% endset %}
+{{ by_label(classes, scores) }}
+{% endmacro %}
+
+{% macro infinite_if_impossible(x) %}
+CASE WHEN abs({{ x }}) > 1e150 THEN sign({{ x }}) * 'inf'::DOUBLE ELSE {{ x }} END
+{% endmacro %}

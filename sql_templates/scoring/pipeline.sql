@@ -1,0 +1,99 @@
+{# Rows go through steps, each a CTE that adds working columns to the row `r`. #}
+{% from "data/reading.sql" import define %}
+{% from "scoring/joins.sql" import matched, sums %}
+
+{% macro cell(name) %} r.{{ name }} {% endmacro %}
+{% macro unnumbered(rows) %} (SELECT * EXCLUDE (nb__row), nb__row AS nb__example FROM {{ rows }}) {% endmacro %}
+{% macro row_number() %} row_number() OVER () {% endmacro %}
+
+{# Only a macro has names to refuse here: Python checks them before anything runs. #}
+{% macro input(relation, position, refused) %}
+SELECT *{% if position %}, {{ position }} AS nb__row{% endif %} FROM {{ relation }}
+{%- if refused is not none %}
+    WHERE CASE
+        WHEN list_bool_or(list_transform(struct_keys(struct_pack(*COLUMNS(*))), lambda nb__name:
+            list_contains({{ refused | texts }}, lower(nb__name)) OR starts_with(lower(nb__name), 'nb__')))
+        THEN error({{ ("nbsql: The source has a column named like an output (" ~ (refused + ["nb__..."]) | listing ~ "). Leave it out first, with SELECT * EXCLUDE (...) in a CTE or view.") | value }})
+        ELSE true
+    END
+{%- endif %}
+{% endmacro %}
+
+{% macro chain(input, readings, scorer, steps, summed) %}
+WITH nb__input AS {% if scorer.joins %}MATERIALIZED {% endif %}(
+    {{ input }}
+),
+nb__read AS NOT MATERIALIZED (
+    SELECT
+        *,
+        {{ define(readings) }}
+    FROM nb__input AS r
+),
+{% for join in scorer.joins %}
+{{ matched(join, scorer.tables[join.table]) }},
+{% if summed %}
+{{ sums(join, scorer.classes | length) }},
+{% endif %}
+{% endfor %}
+{% set last = namespace(name="nb__read" | name) %}
+{% if scorer.joins and summed %}
+nb__joined AS NOT MATERIALIZED (
+    FROM nb__read
+{% for join in scorer.joins %}
+    LEFT JOIN {{ ("nb__summed_" ~ join.table) | name }} USING (nb__row)
+{% endfor %}
+),
+{% set last.name = "nb__joined" | name %}
+{% endif %}
+{% for name, variables in steps %}
+{{ name }} AS NOT MATERIALIZED (
+    SELECT
+        *,
+        {{ define(variables) }}
+    FROM {{ last.name }} AS r
+),
+{% set last.name = name %}
+{% endfor %}
+nb__last AS (FROM {{ last.name }})
+{% endmacro %}
+
+{# The input's own columns and the outputs, in the input's order. #}
+{% macro rows_out(chain, outputs, ordered, reasons=none) %}
+{{ chain }}{% if reasons %},
+{{ reasons }}{% endif %}
+
+SELECT
+    COLUMNS(lambda nb__name: NOT starts_with(nb__name, 'nb__')),
+{% for name, expression in outputs.items() %}
+    {{ expression }} AS {{ name | name }},
+{% endfor %}
+FROM nb__last AS r{% if reasons %} LEFT JOIN nb__reasons USING (nb__row){% endif %}
+
+{% if ordered %}
+ORDER BY nb__row
+{% endif %}
+{% endmacro %}
+
+{% macro one_row(record, columns) %}
+(SELECT {% for column in columns %}{{ record }}[{{ column | value }}] AS {{ column | name }}, {% endfor %})
+{% endmacro %}
+
+{% macro subquery(chain, result) %}
+({{ chain }}
+SELECT {{ result }} FROM nb__last AS r)
+{% endmacro %}
+
+{# SQL has no local variables, but a lambda over a list of one struct serves. #}
+{% macro nested(record, columns, layers, result) %}
+list_transform({% for _ in layers %}list_transform({% endfor %}
+
+    [{ {% for column in columns %}{{ column | value }}: {{ record }}[{{ column | value }}], {% else %}'nothing': 0{% endfor %} }],
+{% for variables in layers %}
+    lambda r: struct_pack(
+{% for variable in variables %}
+        {{ variable.name }} := {{ variable.expression }}{{ sep(loop) }}
+{% endfor %}
+    )),
+{% endfor %}
+    lambda r: {{ result }})[1]
+{% endmacro %}

@@ -1,0 +1,28 @@
+{# One row of values through the scorer. #}
+{% from "scoring/decision.sql" import all_probabilities, decided_place, probability %}
+
+{% macro parameter(number) %} ${{ number }} {% endmacro %}
+
+{% macro one_row(readings, cells) %}
+(
+    SELECT
+{% for reading, cell in zip(readings, cells) %}
+        {{ cell }}::{% if reading.form == "list" %}VARCHAR[]{% elif reading.form == "map" %}MAP(VARCHAR, VARCHAR){% else %}VARCHAR{% endif %} AS {{ reading.column.name | name }},
+{% else %}
+        1 AS nothing
+{% endfor %}
+)
+{% endmacro %}
+
+{% macro answer(chain, classes, rules) %}
+{{ chain }}
+SELECT {{ decided_place(rules) }}, {{ probability(classes, rules.positive) }}, {{ all_probabilities() }}
+FROM nb__last AS r
+{% endmacro %}
+
+{% macro prepare(query) %}
+PREPARE score AS
+{{ query }}
+{% endmacro %}
+
+{% macro execute(cells) %} EXECUTE score{% if cells %}({{ cells | join }}){% endif %} {% endmacro %}
