@@ -1,0 +1,1 @@
+"""The stages put together: fitting, learning without labels, revising and cross-validating."""

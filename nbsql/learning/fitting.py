@@ -1,0 +1,71 @@
+"""Plan, tune and count."""
+
+import logging
+from typing import Any
+
+from nbsql.counting import count, measure_idf
+from nbsql.data import Classes, Examples, Statistics
+from nbsql.kinds.gaussian import Gaussian
+from nbsql.kinds.vectors import Vector
+from nbsql.learning.em import learn_unlabelled
+from nbsql.limits import check_limit
+from nbsql.planning import Census, FitOptions, Plan, take_census
+from nbsql.planning.planner import Selection, draft_features, prepare, select_columns
+from nbsql.planning.profile import FlatJudge
+from nbsql.sources import open_source
+from nbsql.sql import Session, Sql
+
+_log = logging.getLogger("nbsql")
+
+
+def open_training(session: Session, source: Any, options: FitOptions) -> tuple[Census, Selection]:
+    """Open a source to fit on, and refuse one that cannot be classified."""
+    _log.info("Reading the rows")
+    opened = open_source(session, source, labels=options.spelt_columns)
+    selection = select_columns(opened.columns, options)
+    census = take_census(session, opened, selection.target, selection.columns, options.weight)
+    census.check_trainable(selection.target)
+    return census, selection
+
+
+def make_plan(
+    examples: Examples,
+    classes_table: Sql,
+    selection: Selection,
+    options: FitOptions,
+    judge_flat: FlatJudge | None = None,
+) -> Plan:
+    """Fix everything that depends on the whole training set, but for IDF."""
+    classes = Classes.read(examples.session, classes_table, selection.target, options.priors)
+    draft = draft_features(examples, selection, options.method, judge_flat)
+    dense = sum(len(f.columns) for f in draft.features if isinstance(f.kind, Gaussian | Vector))
+    check_limit("numeric columns times classes", dense * len(classes))
+    plan = Plan(
+        target=selection.target,
+        method=options.method,
+        features=prepare(draft.features, examples),
+        smoothing=options.smoothing,
+        priors=classes.named_priors(options.priors),
+        weight=options.weight,
+        semi_supervision=options.semi_supervision,
+        left_out=draft.left_out,
+    )
+    if options.method == "classic":
+        return plan
+    from nbsql.tuning import tune  # The optimiser is slow to import.
+
+    return tune(examples, classes_table, plan, draft.open, textbook=options.alpha is not None)
+
+
+def count_rows(census: Census, plan: Plan, idf: Sql | None = None) -> Statistics:
+    """The statistics of the labelled rows. Without `idf`, it is measured on these rows."""
+    _log.info("Counting %s rows", f"{census.labelled.size:,}")
+    idf = idf or measure_idf(census.labelled, plan.features)
+    return count(census.labelled, plan.features, idf, census.classes)
+
+
+def with_unlabelled(census: Census, plan: Plan, statistics: Statistics) -> Statistics:
+    """Add the rows without a label, if the plan learns from them."""
+    if not (plan.semi_supervision and census.unlabelled.size):
+        return statistics
+    return learn_unlabelled(census, plan, plan.semi_supervision, statistics)
