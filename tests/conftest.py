@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import duckdb
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture
+def con():
+    with duckdb.connect() as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference answers and public data sets, which is not part of the project."""
+    folder = Path(os.environ.get("NBSQL_SHARED", ROOT.parent / "shared"))
+    if not (folder / "reference").is_dir():
+        pytest.skip("needs the shared data folder: put it at ../shared or set NBSQL_SHARED")
+    return folder
