@@ -1,0 +1,21 @@
+"""scikit-learn's own conformance suite."""
+
+import pytest
+
+pytest.importorskip("sklearn")
+
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from nbsql.sklearn import NaiveBayesClassifier
+
+
+def exceptions(estimator):
+    return {}
+
+
+@parametrize_with_checks(
+    [NaiveBayesClassifier(method="classic"), NaiveBayesClassifier(method="auto")],
+    expected_failed_checks=exceptions,
+)
+def test_estimator_check(estimator, check):
+    assert check(estimator) is None
