@@ -8,6 +8,7 @@ from nbsql.kinds.base import Kind
 from nbsql.kinds.binned import Binned
 from nbsql.kinds.categorical import Categorical
 from nbsql.kinds.gaussian import Gaussian
+from nbsql.kinds.joint import Joint
 from nbsql.kinds.kde import KernelDensity
 from nbsql.kinds.poisson import Poisson
 from nbsql.kinds.text import Text
@@ -25,6 +26,7 @@ KINDS: dict[str, type[Kind]] = {
         Bernoulli,
         Complement,
         Text,
+        Joint,
     )
 }
 

@@ -1,0 +1,76 @@
+"""The rows that tuning looks at."""
+
+import math
+from dataclasses import dataclass, replace
+
+from nbsql.data import Classes, Examples
+from nbsql.planning import Plan
+from nbsql.sql import Session, Template, find_column
+
+_sql = Template("tuning/sample")
+
+_MOST_ROWS = 20_000
+_LEAST_ROWS = 2_000
+_MOST_CELLS = 1_000_000
+_MOST_TEXT_BYTES = 6_000_000
+
+FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Distinct rows in a random order, in which rare classes are over-represented.
+
+    Beside an example's working columns, a row has `nb__row` (from 1), the `nb__place` of its
+    class, a `nb__fold`, and `nb__own`: how much of its weight to leave out to hold it out.
+    """
+
+    examples: Examples
+    classes: Classes
+    """As they are among all the rows."""
+
+    shares: list[float]
+    """Each class's share of the weight here, by place."""
+
+    unit: float
+    """The weight of one independent row."""
+
+    judged: int
+    """Rows up to this number have others in their class, so that holding them out is fair."""
+
+    is_whole: bool
+    is_frequency_table: bool
+
+    @property
+    def session(self) -> Session:
+        return self.examples.session
+
+
+def draw_sample(examples: Examples, classes: Classes, plan: Plan) -> Sample:
+    """Copies of a row become its weight, so that the two ways to say it tune alike."""
+    session, columns = examples.session, plan.columns
+    size = min(max(_MOST_CELLS // len(columns), _LEAST_ROWS), _MOST_ROWS)
+    rate = size / examples.size
+    # A class's floor is a quarter of an equal share of the sample.
+    rates = [max(rate, rate / (4 * len(classes) * share)) for share in classes.shares]
+    texts = [f.columns[0] for f in plan.features if f.kind.name == "text"]
+    numbered = examples.with_row_numbers().relation
+    drawn = session.scratch("drawn", _sql.draw(numbered, columns, classes, rates, texts))
+    weight, all_bytes, distinct = session.rows(_sql.variety(drawn, columns))[0]
+    # Few columns with few values repeat by nature, not because someone copied rows.
+    is_frequency_table = sum(map(math.log, distinct)) <= math.log(10 * weight)
+    table = session.scratch(
+        "tuning", _sql.arrange(drawn, _MOST_TEXT_BYTES, is_frequency_table, FOLDS)
+    )
+    rows, judged, unit, places, weights = session.rows(_sql.summary(table))[0]
+    sizes = dict(zip(places, weights, strict=True))
+    kept = tuple(find_column(examples.columns, column.name) for column in columns)
+    return Sample(
+        replace(examples, relation=table, columns=kept, size=rows, weighted=True, numbered=True),
+        classes,
+        [sizes.get(place, 0.0) / sum(weights) for place in range(1, len(classes) + 1)],
+        unit,
+        judged,
+        is_whole=rate >= 1 and all_bytes <= _MOST_TEXT_BYTES,
+        is_frequency_table=is_frequency_table and rows < 0.9 * weight,
+    )

@@ -1,0 +1,139 @@
+"""The steps of tuning, in order."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from nbsql.data import Classes, Examples
+from nbsql.kinds import Feature
+from nbsql.planning import Plan
+from nbsql.sql import Sql, Template
+from nbsql.tuning.calibration import accuracy, best_temperature, refitted_scores
+from nbsql.tuning.candidates import Candidate, Nominator, Role
+from nbsql.tuning.held_out import HeldOut
+from nbsql.tuning.joints import MOST_PAIRS, JointSearch
+from nbsql.tuning.sample import FOLDS, Sample, draw_sample
+from nbsql.tuning.weights import Objective, Parameters
+
+_sql = Template("tuning/held_out")
+_log = logging.getLogger("nbsql")
+
+# The loss reads rows x classes x candidates numbers at each step.
+_MOST_LOSS_CELLS = 2_000_000
+_LEAST_LOSS_ROWS = 200
+_MOST_TEXT_LOSS_ROWS = 4_000
+
+_RANDOM_JOINTS = 48
+_MOST_CLASSES_FOR_JOINTS = 128
+_MOST_ROWS_TO_REFIT = 2_000
+
+# On a large table joints cost real time, so together they must cut the loss by this share.
+_LEAST_GAIN_FROM_JOINTS = 0.005
+
+
+class Fit(NamedTuple):
+    candidates: list[Candidate]
+    contributions: Sql
+    objective: Objective
+    parameters: Parameters
+
+
+def tune(
+    examples: Examples, classes_table: Sql, plan: Plan, open_names: Collection[str], textbook: bool
+) -> Plan:
+    """The classic plan, with better features for its open columns, and a weight for each.
+
+    `textbook` keeps the textbook's smoothing, because the user has set its `alpha`.
+    """
+    if not plan.features:
+        return plan
+    session = examples.session
+    with session.scratch_scope():
+        _log.info("Tuning on a sample")
+        classes = Classes.read(session, classes_table, plan.target, plan.priors)
+        sample = draw_sample(examples, classes, plan)
+        nominator = Nominator(sample, plan.features, textbook)
+        singles = nominator.singles(plan.features, open_names)
+        if not sample.judged:  # No class has a second row to test the first on.
+            return replace(plan, features=_weighted(singles, [1.0] * len(singles)))
+        joints = _joints_to_try(sample, singles)
+        held_out = HeldOut(sample, plan, _loss_rows(sample, singles, joints))
+        fit = _search(nominator, held_out, singles, joints)
+        parameters, estimate = _calibrate(held_out, fit)
+    return replace(
+        plan,
+        features=_weighted(fit.candidates, parameters.weights.tolist()),
+        intercepts=dict(sorted(zip(classes.texts, parameters.intercepts.tolist(), strict=True))),
+        estimated_accuracy=estimate,
+    )
+
+
+def _joints_to_try(sample: Sample, singles: Sequence[Candidate]) -> int:
+    columns = sum(candidate.role is Role.COLUMN for candidate in singles)
+    if columns < 2 or len(sample.classes) > _MOST_CLASSES_FOR_JOINTS:
+        return 0
+    return _RANDOM_JOINTS * (1 if sample.examples.size <= _MOST_ROWS_TO_REFIT else 2)
+
+
+def _loss_rows(sample: Sample, singles: Sequence[Candidate], joints: int) -> int:
+    cells_per_row = len(sample.classes) * (len(singles) + joints + MOST_PAIRS)
+    rows = max(_MOST_LOSS_CELLS // cells_per_row, _LEAST_LOSS_ROWS)
+    if any(candidate.role is Role.TERMS for candidate in singles):
+        rows = min(rows, _MOST_TEXT_LOSS_ROWS)
+    return min(rows, sample.judged)
+
+
+def _search(nominator: Nominator, held_out: HeldOut, singles: list[Candidate], joints: int) -> Fit:
+    """Weigh the single columns with random joints, then once more with the pairs still missed."""
+    sample = held_out.sample
+
+    def weigh(candidates: list[Candidate], table: Sql, start: Parameters | None = None) -> Fit:
+        _log.info("Weighing %d features", len(candidates))
+        objective = Objective(sample, candidates, table, held_out.rows)
+        return Fit(candidates, table, objective, objective.minimise(start))
+
+    def extended(
+        candidates: list[Candidate], table: Sql, extra: list[Candidate]
+    ) -> tuple[list[Candidate], Sql]:
+        more = _sql.both(table, held_out.contributions(extra, len(candidates))) if extra else table
+        return candidates + extra, more
+
+    contributions = held_out.contributions(singles)
+    if not joints:
+        return weigh(singles, contributions)
+    plain = None if sample.is_whole else weigh(singles, contributions)
+    search = JointSearch(nominator, held_out, singles, contributions)
+    fit = weigh(*extended(singles, contributions, search.random_joints(joints)))
+    if pairs := search.best_pairs(fit.objective.residuals(fit.parameters)):
+        fit = weigh(*extended(fit.candidates, fit.contributions, pairs), fit.parameters)
+    if plain and fit.objective.loss > plain.objective.loss * (1 - _LEAST_GAIN_FROM_JOINTS):
+        return plain
+    return fit
+
+
+def _calibrate(held_out: HeldOut, fit: Fit) -> tuple[Parameters, float]:
+    sample = held_out.sample
+    counted = any(candidate.role is Role.COLUMN for candidate in fit.candidates)
+    few = 2 * FOLDS <= sample.judged and sample.examples.size <= _MOST_ROWS_TO_REFIT
+    if counted and few and not sample.is_frequency_table:
+        scores = refitted_scores(held_out, fit.candidates, fit.contributions, fit.parameters)
+        temperature = best_temperature(sample, scores, fit.objective.log_shares.tolist())
+    else:
+        scores, temperature = fit.objective.scores(fit.parameters), 1.0
+    return fit.parameters.times(temperature), accuracy(sample, scores, temperature)
+
+
+def _weighted(candidates: Sequence[Candidate], weights: Sequence[float]) -> tuple[Feature, ...]:
+    """The candidates worth keeping. A text's two candidates are one feature, mixed by `purity`."""
+    features: dict[str, Feature] = {}
+    for candidate, weight in zip(candidates, weights, strict=True):
+        feature = replace(candidate.feature, weight=weight)
+        if candidate.role is Role.LOYAL_TERMS:
+            both = weight + features[feature.name].weight
+            feature = replace(feature, weight=both).with_settings(
+                purity=weight / both if both else 0.5
+            )
+        features[feature.name] = feature
+    essential = {candidate.feature.name for candidate in candidates if candidate.essential}
+    return tuple(f for f in features.values() if f.weight or f.name in essential)

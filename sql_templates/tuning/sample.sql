@@ -1,0 +1,71 @@
+{# The tuning sample: see tuning/sample.py. #}
+{% from "data/examples.sql" import draw as chance %}
+
+{# The shuffle follows a row's content, so the order of the input does not matter. #}
+{% macro draw(rows, columns, classes, rates, texts) %}
+{% set names = columns | map(attribute="name") | map("name") | join %}
+SELECT
+    nb__class, nb__place, {{ names }},
+    sum(nb__weight)::DOUBLE AS nb__weight,
+    hash(hash(nb__class::VARCHAR{% for column in columns %}, {{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR{% endif %}{% endfor %})) AS nb__shuffle,
+    0{% for column in texts %} + coalesce(strlen({{ column.name | name }}::VARCHAR), 0){% endfor %} AS nb__bytes
+FROM {{ rows }}
+JOIN (SELECT class AS nb__class, place AS nb__place FROM {{ classes.places }}) USING (nb__class)
+{% if rates | min < 1 %}
+WHERE {{ chance(-2) }} < {{ rates | max }} AND {{ chance(-2) }} < ({{ rates | doubles }})[nb__place]
+{% endif %}
+GROUP BY nb__class, nb__place, {{ names }}
+{% endmacro %}
+
+{# (weight in all, text in all, each column's number of distinct values) #}
+{% macro variety(drawn, columns) %}
+SELECT greatest(sum(nb__weight), count(*)), sum(nb__bytes), (
+    SELECT list(n) FROM (
+        SELECT count(DISTINCT cell) AS n
+        FROM (
+            SELECT unnest(range({{ columns | length }})) AS index, unnest([{% for column in columns %}hash(r.{{ column.name | name }}), {% endfor %}]) AS cell
+            FROM {{ drawn }} AS r
+        )
+        GROUP BY index
+    )
+)
+FROM {{ drawn }}
+{% endmacro %}
+
+{# Where most of a class's rows come once, a repeat is another observation, and one copy is held
+   out. Where most are repeated or weighted, the copies would vouch for each other, and all go. #}
+{% macro arrange(drawn, most_bytes, is_frequency_table, folds) %}
+WITH nb__affordable AS (
+    FROM {{ drawn }}
+    QUALIFY sum(nb__bytes) OVER (ORDER BY nb__shuffle) - nb__bytes <= {{ most_bytes }}
+),
+nb__by_class AS (
+    SELECT nb__place, quantile_disc(nb__weight, 0.75) AS nb__usual, sum(nb__weight) AS nb__size
+    FROM nb__affordable GROUP BY nb__place
+),
+nb__marked AS (
+    SELECT
+        * EXCLUDE (nb__usual, nb__size, nb__bytes),
+        least(nb__weight, CASE WHEN nb__usual = 1 OR ({{ is_frequency_table }} AND nb__usual > 1) THEN 1 ELSE 4 * nb__usual END) AS nb__own,
+        nb__size > nb__own * (1 + 1e-9) AS nb__has_peers
+    FROM nb__affordable JOIN nb__by_class USING (nb__place)
+)
+SELECT
+    *,
+    row_number() OVER (ORDER BY nb__has_peers DESC, nb__shuffle) AS nb__row,
+    row_number() OVER (ORDER BY nb__place, nb__shuffle) % {{ folds }} AS nb__fold
+FROM nb__marked
+ORDER BY nb__row
+{% endmacro %}
+
+{# (rows, rows with peers, the weight of an independent row, places, their weights) #}
+{% macro summary(sample) %}
+SELECT sum(rows), sum(judged), sum(weight) / sum(independent), list(nb__place), list(weight)
+FROM (
+    SELECT
+        nb__place, count(*) AS rows, count(*) FILTER (nb__has_peers) AS judged,
+        sum(nb__weight) AS weight, sum(nb__weight / nb__own) AS independent
+    FROM {{ sample }}
+    GROUP BY nb__place
+)
+{% endmacro %}
