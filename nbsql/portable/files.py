@@ -34,7 +34,7 @@ def import_model(
             "DuckDB. Otherwise export the model to a name such as model.nbsql."
         )
     try:
-        file = Path(path).expanduser().open("rb")  # noqa: SIM115 - closed just below
+        file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise SourceError(f"{path} cannot be read: {error.strerror or error}.") from error
     with file:

@@ -53,7 +53,8 @@ class _Rehearsal(Session):
 
 def write_script(model: Model, file: IO[bytes]) -> None:
     home = _Anywhere("", model.name)
-    with _Rehearsal(model.con) as session, session.transaction():
+    session = _Rehearsal(model.con)
+    with session, session.transaction():
         record = read_record(session, model.home)
         # The script gives its temporary tables the names of these, so one SQL reads both.
         copies, contents = {}, {}

@@ -66,7 +66,8 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "NaiveBayesClassifier":
         """Learn from these rows alone."""
-        vars(self).pop("model_", None)  # A failed fit must not leave a model of other columns.
+        if self.__sklearn_is_fitted__():
+            del self.model_  # A failed fit must not leave a model of other columns.
         labels, self.classes_ = tables.as_labels(y, self.semi_supervised)
         self.model_ = learning.fit_whole(self._batch(X, labels, sample_weight, first=True))
         return self
