@@ -13,13 +13,12 @@ from nbsql.data import Classes, Examples, Statistics
 from nbsql.errors import DataError
 from nbsql.kinds.registry import as_kind
 from nbsql.learning.fitting import count_rows, make_plan, with_unlabelled
+from nbsql.learning.holdout import evaluate_held_out
 from nbsql.limits import check_limit
 from nbsql.planning import Census, FitOptions, Plan
 from nbsql.planning.planner import Selection
-from nbsql.scoring import Input, build_scorer
-from nbsql.scoring.decision import Rules
-from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
-from nbsql.sql import Sql, identifier
+from nbsql.scoring.evaluation import Evaluation
+from nbsql.sql import Sql
 
 _log = logging.getLogger("nbsql")
 
@@ -91,14 +90,7 @@ def evaluate_folds(
     evaluations = []
     for fold, plan, statistics in fits:
         _log.info("Evaluating fold %d of %d", fold + 1, len(dealt.numbers))
-        held_out = dealt.held_out(fold)
-        session = held_out.session
-        if not isinstance(plan.priors, str):  # A class with one row is missing from one fold.
-            plan = plan.restricted_to(Classes.read(session, statistics.classes, plan.target).texts)
-        scorer = build_scorer(session, plan, statistics)
-        rows = Input.from_examples(held_out, plan.target)
-        query = evaluation_query(scorer, rows, Rules(), identifier("nb__weight"), roc_auc)
-        evaluations.append(run_evaluation(session, query))
+        evaluations.append(evaluate_held_out(dealt.held_out(fold), plan, statistics, roc_auc))
     columns = {
         name: values
         for name in _SUMMARISED

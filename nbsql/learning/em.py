@@ -5,7 +5,10 @@ import math
 from dataclasses import replace
 
 from nbsql.counting import add, count
+from nbsql.counting.arithmetic import difference
+from nbsql.counting.folds import Folds
 from nbsql.data import Examples, Statistics
+from nbsql.learning.holdout import evaluate_held_out
 from nbsql.planning import Census, Plan
 from nbsql.planning.plan import SemiSupervision
 from nbsql.scoring import Input, Scorer, build_scorer
@@ -17,6 +20,8 @@ _sql = Template("learning/em")
 _log = logging.getLogger("nbsql")
 
 _LEAST_RELATIVE_GAIN = 1e-5
+_CHECK_FOLDS = 3
+_CHECK_ROWS = 6_000
 
 
 def learn_unlabelled(
@@ -46,7 +51,32 @@ def learn_unlabelled(
                 session.discard(*statistics.tables)
             statistics = add(session, [labelled, count(examples, plan.features, labelled.idf)])
             keep(*statistics.tables)
-    return statistics
+    return labelled if _does_harm(census.labelled, plan, labelled, statistics) else statistics
+
+
+def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statistics) -> bool:
+    """Whether EM raised the held-out errors by more than chance would.
+
+    It follows the clusters in the rows, which need not be the classes.
+    """
+    if examples.size < 2 * _CHECK_FOLDS:
+        return False
+    session, sample = examples.session, examples.sample(_CHECK_ROWS)
+    dealt, errors = Folds(sample, _CHECK_FOLDS, seed=0), [0.0, 0.0]
+    for held_out in map(dealt.held_out, dealt.numbers):
+        with session.scratch_scope():
+            own = count(held_out, plan.features, before.idf)
+            for index, statistics in enumerate((before, after)):
+                found = evaluate_held_out(held_out, plan, difference(session, statistics, own))
+                errors[index] += (1 - found.accuracy) / _CHECK_FOLDS
+    harmful = errors[1] - errors[0] > math.sqrt(sum(errors) / sample.size)
+    if harmful:
+        _log.warning(
+            "Left out the unlabelled rows: they raised the held-out error from %.0f%% to %.0f%%. "
+            "A smaller unlabelled_weight may help.",
+            *(100 * error for error in errors),
+        )
+    return harmful
 
 
 def _scored(scorer: Scorer, examples: Examples) -> Sql:

@@ -1,0 +1,21 @@
+"""Judging statistics on rows that they do not hold."""
+
+from nbsql.data import Classes, Examples, Statistics
+from nbsql.planning import Plan
+from nbsql.scoring import Input, build_scorer
+from nbsql.scoring.decision import Rules
+from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
+from nbsql.sql import identifier
+
+
+def evaluate_held_out(
+    held_out: Examples, plan: Plan, statistics: Statistics, roc_auc: bool = False
+) -> Evaluation:
+    """The metrics of a model that is never stored."""
+    session = held_out.session
+    if not isinstance(plan.priors, str):  # A class with one row is missing from one fold.
+        plan = plan.restricted_to(Classes.read(session, statistics.classes, plan.target).texts)
+    scorer = build_scorer(session, plan, statistics)
+    rows = Input.from_examples(held_out, plan.target)
+    query = evaluation_query(scorer, rows, Rules(), identifier("nb__weight"), roc_auc)
+    return run_evaluation(session, query)
