@@ -1,7 +1,7 @@
 """Checks on the values of options."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -46,4 +46,6 @@ def build(options_class: type[T], options: Mapping[str, Any], others: Collection
 
 def as_names(names: Any) -> tuple[str, ...]:
     """Column names, given as one name or several."""
+    if not isinstance(names, Iterable):
+        raise OptionError(f"Expected a column's name or a list of names, not {names!r}.")
     return (names,) if isinstance(names, str) else tuple(map(str, names))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -104,7 +104,8 @@ class Classes:
     def index(self, label: Any, role: str) -> int:
         """The position, from 0, of a label given as its own type or as text."""
         text = str(label).lower() if self.target.family == "boolean" else str(label)
-        found = self._indexes.get(label, self._indexes.get(text))
+        found = self._indexes.get(label if isinstance(label, Hashable) else text)
+        found = self._indexes.get(text) if found is None else found
         if found is None:
             raise OptionError(
                 f"{role} names {label!r}, which is not a class. "
@@ -114,7 +115,7 @@ class Classes:
 
     def resolve_priors(self, priors: Priors) -> list[float]:
         """Each class's prior under the option `priors`."""
-        if priors in ("empirical", "uniform"):
+        if isinstance(priors, str) and priors in ("empirical", "uniform"):
             shares = list(self.sizes) if priors == "empirical" else [1.0] * len(self)
         elif isinstance(priors, Mapping):
             given = {self.index(label, "priors"): prior for label, prior in priors.items()}

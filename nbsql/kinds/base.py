@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic
 from typing_extensions import TypeVar
 
 from nbsql.data import Classes, Examples, Reading, Statistics, Variable
+from nbsql.errors import DataError
 from nbsql.kinds.parts import Part
 from nbsql.kinds.tallies import Tally
 from nbsql.sql import Column, Family, Session, Sql
@@ -96,6 +97,15 @@ class Feature(Generic[K]):
 
     def with_settings(self, **settings: Any) -> "Feature[K]":
         return replace(self, kind=replace(self.kind, **settings))
+
+
+def check_spread(feature: Feature, deviation: float) -> None:
+    """Refuse numbers whose squares no double can hold."""
+    if deviation and not 1e-140 < deviation < 1e140:
+        raise DataError(
+            f"The numbers in {feature.name!r} are too large or too small to square. "
+            "Rescale them, or use the binned kind."
+        )
 
 
 def by_kind(features: Iterable[Feature]) -> dict[type[Kind], list[Feature]]:

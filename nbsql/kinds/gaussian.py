@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nbsql.data import Reading, Statistics
-from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, check_spread
 from nbsql.kinds.parts import Inline, Part, Product
 from nbsql.kinds.tallies import Moments, Tally
 from nbsql.sql import Column, Sql, Template
@@ -67,6 +67,7 @@ def _products(
     """log N(x; mean, variance) as weights on 1, x and x^2, with x measured from the centre."""
     if not spread:  # The same value throughout says nothing about the class.
         return []
+    check_spread(feature, math.sqrt(spread))
     x = smoother.code(feature.name, _sql.centred(feature.value, centre))
     present = smoother.code(feature.name, _numbers.present(feature.value))
     constant = [-0.5 * math.log(2 * math.pi * variance) for variance in variances]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nbsql.checks import check_number
 from nbsql.data import Examples, Reading, Statistics
 from nbsql.errors import OptionError
-from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, readings_of
+from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, check_spread, readings_of
 from nbsql.kinds.parts import Inline, Lookup, Part
 from nbsql.kinds.tallies import Bag, Tally, Terms
 from nbsql.sql import Column, Sql, Template
@@ -116,6 +116,7 @@ class _Spread(NamedTuple):
 def _fixed(feature: Feature[KernelDensity], spreads: dict[str | None, _Spread]) -> Feature:
     """Choose the bandwidths, and a grid fine enough for the narrowest of them."""
     whole = spreads.pop(None, _Spread(1.0, 0.0, 0.0, 0.0))
+    check_spread(feature, whole.high - whole.low)
     given = feature.kind.bandwidth
     widths = {} if given else {label: spread.bandwidth for label, spread in spreads.items()}
     usual = given or whole.bandwidth

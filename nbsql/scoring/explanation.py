@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nbsql.kinds.parts import Inline
-from nbsql.scoring.pipeline import Input, chain
+from nbsql.scoring.pipeline import Input, chain, output_name
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template, find_column, literal
 
@@ -29,7 +29,7 @@ def explanation_query(
     scorer: Scorer, rows: Input, keep: Sequence[str] | Sql = (), prefix: str = ""
 ) -> Sql:
     """(kept columns, row, feature, value, class, contribution). In a macro, `keep` is SQL."""
-    names = [prefix + name for name in OUTPUTS]
+    names = [output_name(prefix, name) for name in OUTPUTS]
     if not isinstance(keep, Sql):
         kept = [find_column(rows.source.columns if rows.source else (), name).name for name in keep]
         rows.check_free(names, kept)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nbsql.data import Examples, Variable
 from nbsql.data.reading import RESERVED_PREFIX, check_unreserved
-from nbsql.errors import ColumnError
+from nbsql.errors import ColumnError, OptionError
 from nbsql.scoring.scorer import Scorer
 from nbsql.sources import Source
 from nbsql.sql import Column, Sql, Template, find_column, identifier
@@ -53,6 +53,15 @@ class Input:
                     f"The source already has a column named {name!r}. Name the outputs "
                     "differently with prefix= (--prefix), or leave that column out."
                 )
+
+
+def output_name(prefix: str, name: str) -> str:
+    """An output column's name under the option `prefix`."""
+    if not isinstance(prefix, str) or prefix.lower().startswith(RESERVED_PREFIX):
+        raise OptionError(
+            f"prefix must be text that does not begin with {RESERVED_PREFIX}, not {prefix!r}."
+        )
+    return prefix + name
 
 
 def scoring_steps(scorer: Scorer, relative: bool = True) -> list[Step]:

@@ -6,7 +6,7 @@ from nbsql.checks import check_whole
 from nbsql.errors import OptionError
 from nbsql.scoring.decision import Rules, decision_steps
 from nbsql.scoring.explanation import reasons_ctes
-from nbsql.scoring.pipeline import Input, chain, scoring_steps
+from nbsql.scoring.pipeline import Input, chain, output_name, scoring_steps
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template, literal
 
@@ -39,13 +39,14 @@ class Outputs:
         for name in ("top_k", "reasons", "against"):
             if not isinstance(getattr(self, name), Sql | None):
                 check_whole(name, getattr(self, name), 1)
-        if not isinstance(self.prefix, str):
-            raise OptionError(f"prefix must be text, not {self.prefix!r}.")
 
 
 def prediction_query(scorer: Scorer, rows: Input, rules: Rules, outputs: Outputs) -> Sql:
     """One row out for each row in, in the same order."""
-    columns = {outputs.prefix + name: sql for name, sql in _columns(scorer, rules, outputs).items()}
+    columns = {
+        output_name(outputs.prefix, name): sql
+        for name, sql in _columns(scorer, rules, outputs).items()
+    }
     rows.check_free(columns)
     steps = [*scoring_steps(scorer, not outputs.log_joint), *decision_steps(scorer.classes, rules)]
     explained = bool(outputs.reasons or outputs.against)

@@ -1,6 +1,6 @@
 """Scoring one row of Python values, where planning a query would be most of the cost."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import duckdb
@@ -60,12 +60,18 @@ class SingleScorer:
 
 def _as_cell(value: Any, reading: Reading) -> Sql:
     """Text, which every reading parses, or a list or map of it."""
-    if not isinstance(value, str) and str(value) in ("None", "nan", "NaT", "<NA>"):
-        return literal(None)
     if isinstance(value, Mapping):
-        return literal({str(key): str(amount) for key, amount in value.items()})
-    if reading.form == "list" and not isinstance(value, str):
-        return literal([str(item) for item in value if item is not None])
-    if isinstance(value, bool):
-        value = int(value) if reading.form in ("number", "count") else str(value).lower()
-    return literal(str(value))
+        return literal({_as_text(key): _as_text(n, is_number=True) for key, n in value.items()})
+    if reading.form == "list" and isinstance(value, Iterable) and not isinstance(value, str):
+        return literal([_as_text(item) for item in value])
+    return literal(_as_text(value, is_number=reading.form in ("number", "count")))
+
+
+def _as_text(value: Any, is_number: bool = False) -> str | None:
+    """As DuckDB spells it. Going by the text serves numpy's and pandas' values too."""
+    if isinstance(value, str):
+        return value
+    text = str(value)
+    if text in ("True", "False"):
+        return str(int(value)) if is_number else text.lower()
+    return None if text in ("None", "nan", "NaT", "<NA>") else text

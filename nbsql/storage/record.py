@@ -123,4 +123,5 @@ def _decode_feature(row: dict[str, Any]) -> Feature:
 
 
 def _to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    # Options may be numpy's numbers.
+    return json.dumps(value, ensure_ascii=False, default=lambda number: number.item())

@@ -3,7 +3,7 @@
 
 {% macro dealt(rows, folds, seed) %}
 WITH deal AS (
-    SELECT nb__row, (row_number() OVER (ORDER BY nb__class, {{ draw(seed) }}) % {{ folds }})::SMALLINT AS nb__fold
+    SELECT nb__row, (row_number() OVER (ORDER BY nb__class ASC, {{ draw(seed) }} ASC) % {{ folds }})::SMALLINT AS nb__fold
     FROM {{ rows }}
 )
 FROM {{ rows }} JOIN deal USING (nb__row)

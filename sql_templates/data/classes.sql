@@ -6,7 +6,7 @@
    pandas turns whole numbers with a gap into floats and the gap into NaN. #}
 {% macro convert(cell, target, type, known) %}
 CASE
-{% if target.family in ("text", "enum") %}
+{% if type == "VARCHAR" %}
             WHEN typeof({{ cell }}) = 'BOOLEAN' AND {{ cell }} IS NOT NULL THEN coalesce(
                 ({{ known | texts }})[list_position(try_cast({{ known | texts }} AS BOOLEAN[]), try_cast({{ cell }} AS BOOLEAN))],
                 {{ cell }}::VARCHAR)
@@ -23,7 +23,7 @@ CASE
 {% endmacro %}
 
 {% macro by_label(table) %}
-SELECT class, class::VARCHAR, n FROM {{ table }} ORDER BY class
+SELECT class, class::VARCHAR, n FROM {{ table }} ORDER BY class ASC
 {% endmacro %}
 
 {% macro labels(texts, type) %}

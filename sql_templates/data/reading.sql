@@ -36,6 +36,10 @@ WHEN try_cast({{ cell }} AS {% if type == "DOUBLE" %}DOUBLE{% else %}TIMESTAMP{%
 {% macro level(cell, trained, given) %}
 {% if trained == "boolean" and given == "text" %}
 coalesce(try({{ cell }}::BOOLEAN)::VARCHAR, {{ cell }})
+{% elif trained == "boolean" and given in ("integer", "float") %}
+CASE {{ cell }} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {{ cell }}::VARCHAR END
+{% elif trained in ("integer", "float") and given == "boolean" %}
+{{ cell }}::INTEGER
 {% elif trained == "text" and given == "float" %}
 nullif({{ plain(cell) }}, 'nan')
 {% else %}

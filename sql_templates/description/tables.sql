@@ -30,13 +30,13 @@ SELECT *, false FROM ({{ query }}) WHERE n > 0
 {% macro conditionals(distribution, features) %}
 SELECT feature, value, class, n, n / sum(n) OVER (PARTITION BY feature, class) AS probability
 FROM ({{ distribution }}) JOIN {{ features_table(features) }} USING (feature)
-ORDER BY position, rank NULLS LAST, value NULLS LAST, class
+ORDER BY position ASC, rank ASC NULLS LAST, value ASC NULLS LAST, class ASC
 {% endmacro %}
 
 {% macro curves(moments, features, sample) %}
 SELECT feature, class, n, mean, sqrt(m2 / CASE WHEN {{ sample }} AND n > 1 THEN n - 1 ELSE n END) AS sd
 FROM {{ moments }} JOIN {{ features_table(features) }} USING (feature)
-ORDER BY position, class
+ORDER BY position ASC, class ASC
 {% endmacro %}
 
 {# lift = P(value | class) / P(value). Mutual information is the mean of ln(lift), per row; as
@@ -83,7 +83,7 @@ SELECT
     CASE WHEN is_bag THEN 1 - exp(-total) ELSE least(coalesce(total, 0), 1) END AS information,
     weight * information AS importance
 FROM {{ features_table(features) }} LEFT JOIN summed USING (feature)
-ORDER BY importance DESC, position
+ORDER BY importance DESC, position ASC
 {% endmacro %}
 
 {% macro value_importance(evidence, features) %}
@@ -91,7 +91,7 @@ ORDER BY importance DESC, position
 SELECT feature, value, sum(n) AS n, greatest(round(weight * sum(information), 14), 0) AS importance
 FROM evidence JOIN {{ features_table(features) }} USING (feature)
 GROUP BY feature, value, weight
-ORDER BY importance DESC, feature, value
+ORDER BY importance DESC, feature ASC, value ASC
 {% endmacro %}
 
 {# A value speaks for a class by how much more usual it is there than in the other classes.
@@ -109,8 +109,8 @@ contrasted AS (
 SELECT class, feature, value, ratio AS times_as_likely, weight * sqrt(least(per_row, 1)) * ln(ratio) AS score
 FROM contrasted JOIN {{ features_table(features) }} USING (feature)
 WHERE ratio > 1 + 1e-9 AND weight > 0
-QUALIFY row_number() OVER (PARTITION BY class ORDER BY score DESC, feature, value) <= {{ most }}
-ORDER BY class, score DESC, feature, value
+QUALIFY row_number() OVER (PARTITION BY class ORDER BY score DESC, feature ASC, value ASC) <= {{ most }}
+ORDER BY class ASC, score DESC, feature ASC, value ASC
 {% endmacro %}
 
 {% macro lookalike_levels(counts, features) %}
@@ -123,5 +123,5 @@ FROM (
     HAVING min(value) <> max(value)
 )
 GROUP BY feature
-ORDER BY feature
+ORDER BY feature ASC
 {% endmacro %}

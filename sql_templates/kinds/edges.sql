@@ -23,7 +23,7 @@ ranked AS (
         sum(weight) OVER (ascending ROWS UNBOUNDED PRECEDING) AS below,
         row_number() OVER ascending AS rank
     FROM points
-    WINDOW ascending AS (PARTITION BY index ORDER BY x)
+    WINDOW ascending AS (PARTITION BY index ORDER BY x ASC)
 ),
 totals AS (SELECT index, sum(weight) AS total, count(*) AS points FROM points GROUP BY index),
 gaps AS (
@@ -34,7 +34,7 @@ gaps AS (
     WHERE next IS NOT NULL
 ),
 spare AS (SELECT index, bins, bins - count_if(completes) AS spare FROM gaps GROUP BY index, bins)
-SELECT index, bins, list([x, next] ORDER BY x)
+SELECT index, bins, list([x, next] ORDER BY x ASC)
 FROM gaps JOIN spare USING (index, bins)
 WHERE completes OR points <= bins OR spare * rank // points > spare * (rank - 1) // points
 GROUP BY index, bins
@@ -46,13 +46,13 @@ WITH counted AS (
     SELECT nb__class AS class, {{ x }} AS x, sum(nb__weight)::DOUBLE AS n
     FROM {{ rows }} AS r WHERE {{ x }} IS NOT NULL GROUP BY ALL
 ),
-running AS (SELECT class, x, sum(n) OVER (PARTITION BY class ORDER BY x) AS n FROM counted),
+running AS (SELECT class, x, sum(n) OVER (PARTITION BY class ORDER BY x ASC) AS n FROM counted),
 probes AS (
     SELECT class, unnest(['-inf'::DOUBLE] || {{ cuts | doubles }} || ['inf'::DOUBLE]) AS x
     FROM (SELECT DISTINCT class FROM counted)
 )
-SELECT list(coalesce(n, 0) ORDER BY probes.class)
+SELECT list(coalesce(n, 0) ORDER BY probes.class ASC)
 FROM probes ASOF LEFT JOIN running ON probes.class = running.class AND probes.x >= running.x
 GROUP BY probes.x
-ORDER BY probes.x
+ORDER BY probes.x ASC
 {% endmacro %}

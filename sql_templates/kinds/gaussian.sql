@@ -47,8 +47,8 @@ variances AS (
 )
 SELECT
     feature, centre, spread,
-    list(coalesce("offset", 0) ORDER BY place),
-    list(greatest(variance, {{ floor }} * spread) ORDER BY place)
+    list(coalesce("offset", 0) ORDER BY place ASC),
+    list(greatest(variance, {{ floor }} * spread) ORDER BY place ASC)
 FROM variances
 GROUP BY feature, centre, spread
 {% endmacro %}
@@ -85,6 +85,6 @@ SELECT
         ELSE round(middle, 1 - floor(log10(step))::INTEGER)::VARCHAR
     END AS value,
     rank, class,
-    n * greatest(below - lag(below, 1, 0) OVER (PARTITION BY feature, class ORDER BY rank), 0) AS n
+    n * greatest(below - lag(below, 1, 0) OVER (PARTITION BY feature, class ORDER BY rank ASC), 0) AS n
 FROM edges
 {% endmacro %}

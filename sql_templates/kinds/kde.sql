@@ -16,7 +16,7 @@ points AS (
 ranked AS (
     SELECT
         *,
-        sum(weight) OVER (same ORDER BY x) AS rank,
+        sum(weight) OVER (same ORDER BY x ASC) AS rank,
         sum(weight) OVER same AS n,
         x - sum(weight * x) OVER same / n AS deviation
     FROM points
@@ -95,7 +95,7 @@ densities AS (
     WHERE term > top - 40
     GROUP BY index, place
 )
-SELECT index, list(log_p ORDER BY place) FROM densities GROUP BY index ORDER BY index
+SELECT index, list(log_p ORDER BY place ASC) FROM densities GROUP BY index ORDER BY index ASC
 {% endmacro %}
 
 {# Scoring draws a line through the two nearest knots, and follows it past the last. #}

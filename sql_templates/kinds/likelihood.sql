@@ -65,8 +65,8 @@ smoothed AS (
     END AS log_p
     FROM cells
 )
-SELECT feature, value, list(log_p ORDER BY place)
+SELECT feature, value, list(log_p ORDER BY place ASC)
 FROM smoothed
 GROUP BY feature, value
-ORDER BY value
+ORDER BY value ASC
 {% endmacro %}

@@ -16,7 +16,7 @@ WITH totals AS ({{ totals(counts, features) }}),
 overall AS (
     SELECT feature, (sum(events) + {{ options.alpha }}) / sum(n) AS rate FROM totals GROUP BY feature
 )
-SELECT overall.feature, list(coalesce((events + {{ options.alpha }}) / n, rate) ORDER BY place)
+SELECT overall.feature, list(coalesce((events + {{ options.alpha }}) / n, rate) ORDER BY place ASC)
 FROM overall
 CROSS JOIN {{ places }} AS places
 LEFT JOIN totals ON totals.feature = overall.feature AND totals.class = places.class

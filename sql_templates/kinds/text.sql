@@ -37,7 +37,9 @@ CASE
 {% endmacro %}
 
 {% macro matches(pattern) %} regexp_extract_all(bag, {{ pattern | value }}) {% endmacro %}
-{% macro try_pattern(pattern) %} SELECT regexp_matches('', {{ pattern | value }}) {% endmacro %}
+
+{# COLUMNS compiles its pattern while binding, where a bad one aborts no transaction. #}
+{% macro try_pattern(pattern) %} SELECT COLUMNS({{ ("|" ~ pattern) | value }}) FROM range(0) {% endmacro %}
 
 {# An enum is DuckDB's constant hash set. #}
 {% macro without(stop_words) %}

@@ -14,7 +14,7 @@ LEFT JOIN (SELECT class, count(*) AS pairs, fsum(n) AS n_class FROM counts GROUP
 {% if documents %}
 LEFT JOIN {{ documents }} AS documents USING (class)
 {% endif %}
-ORDER BY place
+ORDER BY place ASC
 {% endmacro %}
 
 {% macro class_totals(cells) %}
@@ -92,14 +92,14 @@ FROM lifted{% if idf %} LEFT JOIN {{ idf }} AS listed USING (value){% endif %}
 {% endmacro %}
 
 {% macro probe(cells, weight) %}
-SELECT {{ weight }} FROM {{ class_totals(cells) }} ORDER BY place
+SELECT {{ weight }} FROM {{ class_totals(cells) }} ORDER BY place ASC
 {% endmacro %}
 
 {% macro sum_by_class(counts, places, cells, observed, unobserved, size) %}
 SELECT coalesce(fsum({{ observed }}) FILTER (n IS NOT NULL), 0) + ({{ size }} - count(n)) * any_value({{ unobserved }})
 FROM {{ classes_with_totals(places, cells) }} LEFT JOIN {{ counts }} USING (class)
 GROUP BY place
-ORDER BY place
+ORDER BY place ASC
 {% endmacro %}
 
 {# A wide table as a literal. #}

@@ -18,11 +18,14 @@ list_transform(map_keys({{ map }}), lambda nb__key: {{ place_of(classes, key(), 
 {% macro with_priors(classes, priors) %}
 {% if priors %}
 {% set given %}{{ priors }}::MAP(VARCHAR, DOUBLE){% endset %}
-{% set ordered %}list_select(map_values({{ given }}), list_grade_up({{ labels_of(classes, given, "priors") }})){% endset %}
+{% set ordered %}list_select(map_values({{ given }}), list_grade_up({{ labels_of(classes, given, "priors") }}, 'ASC')){% endset %}
 CASE
             WHEN {{ priors }} IS NULL THEN r.nb__sums
             WHEN cardinality({{ given }}) <> {{ classes | length }} OR list_min(map_values({{ given }})) < 0 OR abs(list_sum(map_values({{ given }})) - 1) > 1e-6
             THEN {{ refuse("priors", "must give every class a probability, and sum to 1.") }}
+{% for prior in classes.priors %}{% if not prior %}
+            WHEN {{ ordered }}[{{ loop.index }}] > 0 THEN {{ refuse("priors", "cannot bring back a class that was fitted with a prior of 0. Fit again.") }}
+{% endif %}{% endfor %}
             ELSE list_transform(
                 list_transform({{ ordered }}, lambda nb__prior, nb__i: CASE WHEN nb__prior > 0 THEN ln(nb__prior / greatest(({{ classes.priors | doubles }})[nb__i], 1e-300)) ELSE -1e200 END),
                 lambda nb__shift, nb__i: r.nb__sums[nb__i] + nb__shift)
@@ -47,7 +50,7 @@ CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300
 {% if costs %}
 CASE WHEN {{ costs }} IS NULL THEN list_position(r.nb__odds, 1::DOUBLE)
             WHEN r.nb__odds IS NOT NULL THEN list_grade_up(list_transform({{ cost_matrix(classes, costs) }},
-                lambda nb__costs: round(list_dot_product(nb__costs, r.nb__odds), 11)))[1] END
+                lambda nb__costs: round(list_dot_product(nb__costs, r.nb__odds), 11)), 'ASC')[1] END
 {% else %}
 list_position(r.nb__odds, 1::DOUBLE)
 {% endif %}
@@ -71,6 +74,9 @@ list_transform(range(1, CASE WHEN {{ costs }} IS NULL THEN 1 ELSE {{ classes | l
 {% macro decided_place(rules) %}
 {% if rules.min_probability or rules.min_margin %}
 CASE
+{% for option in ("min_probability", "min_margin") if rules[option] %}
+        WHEN {{ rules[option] }} NOT BETWEEN 0 AND 1 THEN {{ refuse(option, "must be from 0 to 1.") }}
+{% endfor %}
 {% if rules.min_probability %}
         WHEN {{ rules.min_probability }} IS NOT NULL AND {{ chosen() }} < {{ rules.min_probability }} THEN NULL
 {% endif %}

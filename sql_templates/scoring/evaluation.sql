@@ -67,9 +67,9 @@ SELECT
     (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
     decided / total AS coverage,
     correct / nullif(decided, 0) AS decided_accuracy,
-    (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class) FROM nb__per_class) AS per_class,
-    (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual, predicted) FROM nb__confusion) AS confusion,
-    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin) FROM nb__calibration) AS calibration
+    (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
+    (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC) FROM nb__confusion) AS confusion,
+    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC) FROM nb__calibration) AS calibration
 FROM nb__overall
 {% endmacro %}
 
@@ -88,7 +88,7 @@ WITH ranked AS (
         ),
         areas AS (
             SELECT sum(positives * (at_or_below - negatives / 2)) / nullif(sum(positives) * sum(negatives), 0) AS area
-            FROM (SELECT *, sum(negatives) OVER (PARTITION BY place ORDER BY p ROWS UNBOUNDED PRECEDING) AS at_or_below FROM ranked)
+            FROM (SELECT *, sum(negatives) OVER (PARTITION BY place ORDER BY p ASC ROWS UNBOUNDED PRECEDING) AS at_or_below FROM ranked)
             GROUP BY place
         )
         SELECT avg(area) FROM areas

@@ -55,11 +55,14 @@ nb__lines AS (
 
 {% macro explain(chain, lines, classes, keep, names, ordered) %}
 {% set contribution %}nb__line.contribution{% endset %}
+{% set wanted %}list_transform({{ keep }}::VARCHAR[], lambda nb__kept: lower(nb__kept)){% endset %}
 {{ chain }},
 {{ lines }}
 SELECT
     * EXCLUDE (nb__row, nb__at, nb__first, nb__line),
-    CASE WHEN list_has_any(list_transform({{ keep }}::VARCHAR[], lambda nb__kept: lower(nb__kept)), {{ names | value }})
+    CASE WHEN len(struct_keys(struct_pack(*COLUMNS(* EXCLUDE (nb__at, nb__first, nb__line))))) <= len(list_distinct({{ wanted }}))
+        THEN error('nbsql: keep names a column that the source lacks.')
+        WHEN list_has_any({{ wanted }}, {{ names | value }})
         THEN error('nbsql: keep names a column like an output. Rename it in a CTE or view, with SELECT * EXCLUDE (...) or RENAME.')
         ELSE nb__row END AS {{ names[0] | name }},
     nb__line.feature AS {{ names[1] | name }},
@@ -68,7 +71,7 @@ SELECT
     {{ infinite_if_impossible(contribution) }} AS {{ names[4] | name }}
 FROM nb__lines
 {% if ordered %}
-ORDER BY nb__row, nb__at, nb__line.rank, nb__line.value
+ORDER BY nb__row ASC, nb__at ASC, nb__line.rank ASC, nb__line.value ASC
 {% endif %}
 {% endmacro %}
 

@@ -52,7 +52,7 @@
 
 {# `lifts` as a list by place: each lift, after as many zeros as it is ahead of the one before. #}
 {% macro spread_out() %}
-list_transform([list_sort(lifts)], lambda sorted: flatten(list_transform(sorted, lambda entry, i:
+list_transform([list_sort(lifts, 'ASC')], lambda sorted: flatten(list_transform(sorted, lambda entry, i:
             list_append(list_resize([]::DOUBLE[], entry.place - coalesce(sorted[i - 1].place, 0) - 1, 0), entry.lift))))[1]
 {% endmacro %}
 

@@ -70,7 +70,7 @@ SELECT
 FROM nb__last AS r{% if reasons %} LEFT JOIN nb__reasons USING (nb__row){% endif %}
 
 {% if ordered %}
-ORDER BY nb__row
+ORDER BY nb__row ASC
 {% endif %}
 {% endmacro %}
 

@@ -11,7 +11,7 @@ lower(database_name) = lower({% if database %}{{ database | value }}{% else %}cu
 SELECT schema_name FROM duckdb_tables()
 WHERE {{ within(database) }} AND starts_with(lower(schema_name), {{ prefix | value }})
     AND table_name = 'model' AND contains(sql, '(format_version ') AND contains(sql, ' made_by_nbsql ')
-ORDER BY schema_name
+ORDER BY schema_name ASC
 {% endmacro %}
 
 {% macro has_schema(home) %}

@@ -67,10 +67,10 @@ CREATE TABLE {{ table }} AS
 {% macro read_record(home) %}
 SELECT
     (SELECT m FROM {{ home.member("model") }} AS m),
-    (SELECT list(f ORDER BY position) FROM {{ home.member("features") }} AS f),
-    (SELECT list(l ORDER BY rowid) FROM {{ home.member("left_out") }} AS l),
+    (SELECT list(f ORDER BY position ASC) FROM {{ home.member("features") }} AS f),
+    (SELECT list(l ORDER BY rowid ASC) FROM {{ home.member("left_out") }} AS l),
     (
-        SELECT list({'operation': operation, 'rows': rows, 'unlabelled_rows': unlabelled_rows, 'batch': batch, 'at': at_utc::VARCHAR} ORDER BY revision)
+        SELECT list({'operation': operation, 'rows': rows, 'unlabelled_rows': unlabelled_rows, 'batch': batch, 'at': at_utc::VARCHAR} ORDER BY revision ASC)
         FROM {{ home.member("history") }}
     )
 {% endmacro %}

@@ -1,0 +1,113 @@
+"""Size selects among SQL shapes. All give the same answers, and explain them exactly."""
+
+import duckdb
+import numpy as np
+import pytest
+from core_helpers import (
+    EVERY_KIND,
+    column,
+    counts,
+    explained,
+    fit,
+    matrix,
+    mixed,
+    proba,
+    rows,
+    same,
+    store,
+)
+
+from nbsql import Binned, Gaussian, Text
+
+SHAPES = {
+    "usual": {},
+    "dot products": {"scoring.sums._MOST_UNROLLED_PRODUCTS": 0},
+    "looped": {"scoring.sums._MOST_UNROLLED_CLASSES": 0},
+    "stored tables": {
+        "kinds.vocabulary._MOST_INLINE_CELLS": 0,
+        "kinds.categorical._MOST_INLINE_LEVELS": 0,
+    },
+    "sparse": {"kinds.vocabulary._MOST_WIDE_CLASSES": 0, "kinds.categorical._MOST_INLINE_CELLS": 0},
+    "grouping sets": {"counting.counter._FEW_ROWS": 0, "kinds.levels._FEW_LEVELS": 99},
+    "many scans": {
+        "counting.counter._FEW_ROWS": 0,
+        "counting.counter._MOST_GROUPING_SETS": 1,
+        "counting.counter._MOST_AGGREGATED_COLUMNS": 1,
+        "kinds.gaussian._MOST_MAGNIFICATION": 0,
+    },
+}
+TRAINING, NEW = mixed(90), mixed(25, seed=1)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    with duckdb.connect() as con:
+        return proba(fit(con, TRAINING, kinds=EVERY_KIND), NEW)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_shape_gives_one_answer(con, monkeypatch, expected, shape):
+    for name, value in SHAPES[shape].items():
+        monkeypatch.setattr(f"nbsql.{name}", value)
+    model = fit(con, TRAINING, kinds=EVERY_KIND)
+    store(con, "new", NEW)
+    same(proba(model, "new"), expected)
+    same(explained(model.explain("new")), expected)
+    same(matrix(con.sql("FROM nb_m.predict_proba('new')")), expected)
+    same(explained(con.sql("FROM nb_m.explain('new')")), expected)
+    scalar = con.sql("SELECT nb_m.probability(n, 'b') AS p FROM new n ORDER BY id")
+    same(column(scalar, "p"), expected[:, 1])
+    [first] = NEW.slice(0, 1).to_pylist(maps_as_pydicts="strict")
+    same(list(model.predict_one(first).probabilities.values()), expected[0])
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        {"body": Text(model="balanced"), "number": Gaussian(pooled=True)},
+        {"body": Text(model="bernoulli"), "amounts": "complement", "tags": "multinomial"},
+    ],
+)
+def test_wide_and_sparse_tables_agree(con, monkeypatch, kinds):
+    wide = proba(fit(con, TRAINING, features=list(kinds), kinds=kinds), NEW)
+    monkeypatch.setattr("nbsql.kinds.vocabulary._MOST_WIDE_CLASSES", 0)
+    model = fit(con, TRAINING, features=list(kinds), kinds=kinds)
+    same(proba(model, NEW), wide)
+    same(explained(model.explain(NEW)), wide)
+
+
+@pytest.mark.parametrize("closed", ["right", "left"])
+@pytest.mark.parametrize(
+    "edges",
+    [np.arange(3.0), np.arange(40) / 10, np.arange(1, 20) ** 1.8, 2.0 ** np.arange(-20, 20)],
+    ids=["compared", "even slots", "crowded slots", "bisected"],
+)
+def test_bin_search(con, edges, closed):
+    x = [*edges, *np.nextafter(edges, np.inf), *np.nextafter(edges, -np.inf), -1e308, 1e308]
+    labels = [str(number) for number in range(len(edges) + 1)]
+    kind = Binned(edges=edges, closed=closed, labels=labels)
+    table = rows(x=[*x, None], y=(["a", "b"] * len(x))[: len(x) + 1])
+    model = fit(con, table, kinds={"x": kind})
+    bins = np.searchsorted(edges, x, side="left" if closed == "right" else "right")
+    shown = model.explain(table).filter("feature = 'x' AND class = 'a'").order('"row"')
+    assert column(shown, "value") == [*map(str, bins), None]
+    assert sum(counts(con).values()) == len(x)
+
+
+@pytest.mark.parametrize("kind", ["categorical", "text"])
+def test_order_and_duplicates_survive_several_threads(con, tmp_path, kind):
+    con.execute("SET threads = 4")
+    con.execute(
+        "CREATE TABLE t AS SELECT (i * 7919) % 1009 AS id, 'w' || id % 2 AS x FROM range(260000) t(i)"
+    )
+    con.execute(f"COPY t TO '{tmp_path}/t.parquet' (ROW_GROUP_SIZE 30000)")
+    model = fit(con, rows(x=["w0", "w1"], y=[0, 1]), kinds={"x": kind})
+    ids = np.arange(260_000) * 7919 % 1009
+    for relation in (
+        model.predict("t"),
+        model.predict(tmp_path / "t.parquet"),
+        con.sql("FROM nb_m.predict('t')"),
+    ):
+        found = relation.select("id, prediction").fetchnumpy()
+        assert np.array_equal(found["id"], ids)
+        assert np.array_equal(found["prediction"], ids % 2)
