@@ -1,12 +1,16 @@
 """A query's rows as a file."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
+
+import duckdb
 
 from nbsql.errors import DatabaseError, OutputError
 from nbsql.output.replacing import PathLike, replacing
-from nbsql.sql import Session, Sql, Template
+from nbsql.sql import Session, Sql, Template, identifier
 
 _sql = Template("output/write")
 
@@ -18,6 +22,18 @@ _FORMATS = {
     ".ndjson": "jsonl",
     ".parquet": "parquet",
 }
+
+
+def file_format(path: PathLike) -> str:
+    """The format that the extension names."""
+    name = os.fspath(path).lower()
+    format = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
+    if format is None or name.endswith(".parquet.gz"):
+        raise OutputError(
+            f"The name {path} gives no format. End it in .csv, .tsv, .json or .jsonl, with or "
+            "without .gz, or in .parquet."
+        )
+    return format
 
 
 def write_file(
@@ -33,14 +49,7 @@ def write_file(
 
     `generated` names the columns whose text nbsql put there, which must not run as a formula.
     """
-    name = os.fspath(path).lower()
-    gzip = name.endswith(".gz")
-    format = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
-    if format is None or (gzip and format == "parquet"):
-        raise OutputError(
-            f"The name {path} gives no format. End it in .csv, .tsv, .json or .jsonl, with or "
-            "without .gz, or in .parquet."
-        )
+    format, gzip = file_format(path), os.fspath(path).lower().endswith(".gz")
     with replacing(path, overwrite=overwrite, inputs=inputs) as draft:
         try:
             copy_to(session, query, draft, format, generated, gzip=gzip)
@@ -65,7 +74,23 @@ def copy_to(
         if format in ("csv", "tsv"):
             if column.name in generated and column.family in ("text", "enum"):
                 changed[column.name] = _sql.never_a_formula(column.name)
-        elif format != "parquet" and column.type in ("FLOAT", "DOUBLE"):
-            changed[column.name] = _sql.finite(column.name)
+        elif format != "parquet" and re.search("FLOAT|DOUBLE", column.type):
+            changed[column.name] = _finite(identifier(column.name), duckdb.sqltype(column.type))
     rows = _sql.with_changes(query, changed) if changed else query
     session.run(_sql.copy(rows, str(path), format, gzip))
+
+
+def _finite(value: Sql, type: Any, depth: int = 0) -> Sql:
+    """With NULL for every NaN and infinity, however deep in lists, maps and structs."""
+    item = identifier(f"nb__item_{depth}")
+    match type.id:
+        case "float" | "double":
+            return _sql.finite(value)
+        case "list" | "array":
+            return _sql.each(value, item, _finite(item, type.children[0][1], depth + 1))
+        case "map":
+            return _sql.each_value(value, item, _finite(item, type.children[1][1], depth + 1))
+        case "struct" if all(name for name, _ in type.children):
+            fields = {n: _finite(_sql.field(value, n), child, depth) for n, child in type.children}
+            return _sql.struct(value, fields)
+    return value

@@ -43,7 +43,7 @@ def _check_target(target: Path, name: str, overwrite: bool, inputs: Iterable[Pat
         raise OutputError(f"{name} is a folder or a device. Give a file's name.")
     if any(Path(read).exists() and target.samefile(read) for read in inputs):
         raise OutputError(f"{name} is an input of this job. Write to another file.")
-    if _is_database(target):
+    if is_database(target):
         raise OutputError(f"{name} is a DuckDB database. Write to another file.")
     if not overwrite:
         raise OutputError(
@@ -51,7 +51,7 @@ def _check_target(target: Path, name: str, overwrite: bool, inputs: Iterable[Pat
         )
 
 
-def _is_database(path: Path) -> bool:
+def is_database(path: Path) -> bool:
     with path.open("rb") as file:
         header = file.read(20)
     return header[8:12] == b"DUCK" and b"\0" in header[12:]

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -20,8 +20,12 @@ def write_stream(
     format: str,
     *,
     generated: Collection[str] = (),
+    ready: Callable[[], None] = lambda: None,
 ) -> None:
-    """Write as "csv", "json" or "table". Nothing is written unless the whole query succeeds."""
+    """Write as "csv", "json" or "table". Nothing is written unless the whole query succeeds.
+
+    `ready` is called once it has, before the first byte.
+    """
     if format not in ("csv", "json", "table"):
         raise OptionError(f"The format must be 'csv', 'json' or 'table', not {format!r}.")
     try:
@@ -29,12 +33,14 @@ def write_stream(
             width = shutil.get_terminal_size().columns if stream.isatty() else None
             encoding = getattr(stream, "encoding", None) or "utf-8"
             text = table_text(session, query, width)
+            ready()
             stream.write(text.encode(encoding, "replace").decode(encoding))
         else:
             # DuckDB's writer is the fast one, but given /dev/stdout it truncates a `>>` file.
             with TemporaryDirectory(prefix="nbsql-") as folder:
                 spool = Path(folder, "rows")
                 copy_to(session, query, spool, format, generated)
+                ready()
                 _send(spool, stream)
         stream.flush()
     except BrokenPipeError:

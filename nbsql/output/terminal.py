@@ -1,4 +1,4 @@
-"""A query's first rows as an aligned table for a person to read."""
+"""Aligned tables for a person to read."""
 
 import math
 import re
@@ -25,6 +25,11 @@ class _Strip:
     is_number: bool
     width: int
 
+    @classmethod
+    def of(cls, texts: Sequence[str], is_number: bool) -> "_Strip":
+        cells = [printable(text[: 2 * _WIDEST]) for text in texts]
+        return cls(cells, is_number, min(_WIDEST, max(map(text_width, cells))))
+
 
 def table_text(session: Session, query: Sql, width: int | None) -> str:
     """The table, within `width` characters if that is given."""
@@ -33,18 +38,55 @@ def table_text(session: Session, query: Sql, width: int | None) -> str:
     rows = session.rows(_sql.first_rows(query, shown, MOST_ROWS + 1))
     strips = [_strip(c, [row[n] for row in rows[:MOST_ROWS]]) for n, c in enumerate(columns)]
     hidden = _squeeze(strips, width) if width else 0
-
-    for strip in strips:
-        strip.cells.insert(1, "-" * strip.width)
-    lines = [
-        _GAP.join(_fitted(strip.cells[line], strip) for strip in strips).rstrip()
-        for line in range(len(strips[0].cells))
-    ]
+    lines = _lines(strips)
     cuts = [f"the first {MOST_ROWS} rows"] if len(rows) > MOST_ROWS else []
     cuts += [f"{len(columns) - hidden} of {len(columns)} columns"] if hidden else []
     if cuts:
         lines.append(f"Showing {' and '.join(cuts)}. For all, give --format csv.")
     return "\n".join(lines) + "\n"
+
+
+def aligned(
+    header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[bool], width: int
+) -> list[str]:
+    """Texts as the lines of a table with all its columns, the long ones narrowed to fit."""
+    columns = zip(header, *rows, strict=True)
+    strips = [_Strip.of(texts, side) for texts, side in zip(columns, right, strict=True)]
+    _narrow(strips, width, _NARROWEST // 3)
+    return _lines(strips)
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that data cannot steer a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def text_width(text: str) -> int:
+    from wcwidth import wcswidth
+
+    return int(wcswidth(text))
+
+
+def shortened(text: str, width: int) -> str:
+    text = text if len(text) <= 4 * width else text[: 4 * width] + "…"
+    while text_width(text) > max(width, 1):
+        text = text.removesuffix("…")[:-1] + "…"
+    return text
+
+
+def padded(text: str, width: int, right: bool = False) -> str:
+    text = shortened(text, width)
+    padding = " " * (width - text_width(text))
+    return padding + text if right else text + padding
+
+
+def _lines(strips: Sequence[_Strip]) -> list[str]:
+    names, *rows = (
+        _GAP.join(padded(s.cells[line], s.width, s.is_number) for s in strips).rstrip()
+        for line in range(len(strips[0].cells))
+    )
+    rule = _GAP.join(("-" if strip.cells[0] else " ") * strip.width for strip in strips)
+    return [names, rule.rstrip(), *rows]
 
 
 def _has_floats(column: Column) -> bool:
@@ -53,15 +95,11 @@ def _has_floats(column: Column) -> bool:
 
 
 def _strip(column: Column, values: Sequence[Any]) -> _Strip:
-    from wcwidth import wcswidth
-
     floats = [value for value in values if isinstance(value, float) and math.isfinite(value)]
     # The same number of decimals all the way down lines up the points.
     decimals = next((n for n in range(4) if all(round(x, n) == x for x in floats)), 4)
     texts = [column.name, *(_text(value, decimals) for value in values)]
-    cells = [_CONTROL.sub(lambda found: ascii(found[0])[1:-1], t[: 2 * _WIDEST]) for t in texts]
-    width = min(_WIDEST, max(map(wcswidth, cells)))
-    return _Strip(cells, column.family in ("integer", "float"), width)
+    return _Strip.of(texts, column.family in ("integer", "float"))
 
 
 def _text(value: Any, decimals: int = 4) -> str:
@@ -76,23 +114,18 @@ def _text(value: Any, decimals: int = 4) -> str:
 
 def _squeeze(strips: list[_Strip], width: int) -> int:
     """Narrow long texts, then drop columns: the first names a row and the last are the results."""
-
-    def excess() -> int:
-        return sum(strip.width + len(_GAP) for strip in strips) - len(_GAP) - width
-
-    while excess() > 0 and (widest := max(strips, key=lambda s: s.width)).width > _NARROWEST:
-        widest.width -= 1
+    _narrow(strips, width, _NARROWEST)
     hidden = 0
-    while excess() > 0 and len(strips) > 2:
-        del strips[max(1, (len(strips) - 2) // 2)]
+    while _span(strips) > width and len(strips) > 2:
+        del strips[1]
         hidden += 1
     return hidden
 
 
-def _fitted(cell: str, strip: _Strip) -> str:
-    from wcwidth import wcswidth
+def _narrow(strips: Sequence[_Strip], width: int, least: int) -> None:
+    while _span(strips) > width and (widest := max(strips, key=lambda s: s.width)).width > least:
+        widest.width -= 1
 
-    while wcswidth(cell) > strip.width:
-        cell = cell.removesuffix("…")[:-1] + "…"
-    padding = " " * (strip.width - wcswidth(cell))
-    return padding + cell if strip.is_number else cell + padding
+
+def _span(strips: Sequence[_Strip]) -> int:
+    return sum(strip.width + len(_GAP) for strip in strips) - len(_GAP)

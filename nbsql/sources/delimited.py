@@ -36,9 +36,11 @@ class Sheet:
 
 def as_it_is(file: Stored, options: File, wanted: Collection[str]) -> Sheet | None:
     """The file itself, if its first rows need no tidying."""
-    head = file.head(_HEAD_SIZE).decode("utf-8-sig", errors="replace")
+    if options.skip or file.encoding not in ("utf-8", "utf-8-sig"):
+        return None
     # The last character may have been cut in two.
-    if options.encoding or options.skip or "\0" in head or "\ufffd" in head[:-1]:
+    head = file.head(_HEAD_SIZE).decode("utf-8-sig", errors="ignore")
+    if "\0" in head:
         return None
     layout = text_layout(head, options, wanted)
     if layout is None or layout.header_row or layout.spaced:
@@ -51,9 +53,8 @@ def as_it_is(file: Stored, options: File, wanted: Collection[str]) -> Sheet | No
 def tidied(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
     """A tidy copy of the file, or an error that names the line that stands in the way."""
     csv.field_size_limit(_FIELD_LIMIT)
-    encoding = options.encoding or file.detect_encoding()
     try:
-        with file.open_text(encoding) as text:
+        with file.open_text() as text:
             head = "".join(islice(text, options.skip or 0, (options.skip or 0) + 1000))
         layout = text_layout(head.removeprefix("\ufeff"), options, wanted)
         if layout is None:
@@ -65,13 +66,13 @@ def tidied(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
         problems = []
         for quoting in ({}, other_quoting):
             try:
-                return copied(file, _rows(file, encoding, options, layout, quoting), layout)
+                return copied(file, _rows(file, options, layout, quoting), layout)
             except csv.Error as error:
                 problems.append(error)
         raise SourceError(str(problems[0]))
     except UnicodeError as error:
         raise SourceError(
-            f"{file.name} is not text in {encoding} ({error}). Give {option('encoding')}."
+            f"{file.name} is not text in {file.encoding} ({error}). Give {option('encoding')}."
         ) from error
 
 
@@ -114,13 +115,11 @@ def cells(sheets: Sequence[Sheet]) -> Sql:
     return _sql.filled_rows(scans, first.names)
 
 
-def _rows(
-    file: Stored, encoding: str, options: File, layout: Layout, quoting: Any
-) -> Iterator[tuple[int, Row]]:
+def _rows(file: Stored, options: File, layout: Layout, quoting: Any) -> Iterator[tuple[int, Row]]:
     """Each row with the line that it starts on."""
     skipped = options.skip or 0
     line = skipped + 1
-    with file.open_text(encoding) as text:
+    with file.open_text() as text:
         reader = csv.reader(
             (part.replace("\0", "").removeprefix("\ufeff") for part in islice(text, skipped, None)),
             delimiter=layout.delimiter,

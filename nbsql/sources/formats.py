@@ -53,6 +53,7 @@ def _open_parquet(session: Session, files: Sequence[Stored], options: File, _: P
 def _open_delimited(
     session: Session, files: Sequence[Stored], options: File, purpose: Purpose
 ) -> Source:
+    files = [file.as_text(options.encoding) for file in files]
     plain = [delimited.as_it_is(file, options, purpose.names) for file in files]
     sheets = [
         sheet or delimited.tidied(file, options, purpose.names)
@@ -87,7 +88,7 @@ def _open_sheets(
 def _open_json(
     session: Session, files: Sequence[Stored], options: File, purpose: Purpose
 ) -> Source:
-    files = [_as_utf8(file, options) for file in files]
+    files = [_as_utf8(file.as_text(options.encoding)) for file in files]
     patterns, compression = [file.pattern for file in files], files[0].compression
     with refusals(options):
         found = session.columns(_sql.everything(_sql.json(patterns, compression, {})))
@@ -114,15 +115,17 @@ def _size(files: Sequence[Stored]) -> int:
     return sum(file.path.stat().st_size for file in files)
 
 
-def _as_utf8(file: Stored, options: File) -> Stored:
-    if not options.encoding and re.match(rb"\s*[\[{][^\0]", file.head(512)):
+def _as_utf8(file: Stored) -> Stored:
+    if file.encoding == "utf-8" and file.head(1):
         return file
-    copy, encoding = paths.private_file(), options.encoding or file.detect_encoding()
+    copy = paths.private_file()
     try:
-        with file.open_text(encoding) as text, copy.open("w", encoding="utf-8") as out:
+        with file.open_text() as text, copy.open("w", encoding="utf-8") as out:
             shutil.copyfileobj(text, out)
     except UnicodeError as error:
-        raise SourceError(f"{file.name} is not {encoding}. Give {option('encoding')}.") from error
+        raise SourceError(
+            f"{file.name} is not {file.encoding}. Give {option('encoding')}."
+        ) from error
     if not copy.stat().st_size:
         raise SourceError(f"{file.name} is empty.")
     return Stored(copy, file.name)

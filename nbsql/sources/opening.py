@@ -38,13 +38,27 @@ def open_source(
     if not source.strip():
         raise SourceError("The source is empty. Give a table, a query or a file.")
 
-    is_query = database.looks_like_query(source)
-    exists = os.path.exists(source)  # noqa: PTH110 - Path.exists raises on a long query
-    if source == "-" or (paths.has_data_suffix(source) and (exists or not is_query)):
-        return open_file(session, File(source), purpose)
-    try:
-        return (database.open_query if is_query else database.open_table)(session, source)
-    except SourceError:
-        if exists or (not is_query and ("*" in source or Path(source).parent != Path())):
-            return open_file(session, File(source), purpose)
-        raise
+    if not _is_surely_file(source):
+        is_query = database.looks_like_query(source)
+        try:
+            return (database.open_query if is_query else database.open_table)(session, source)
+        except SourceError:
+            if not names_file(source):
+                raise
+    return open_file(session, File(source), purpose)
+
+
+def names_file(text: str) -> bool:
+    """Whether the text is read as a file, where no table has that name."""
+    is_path = not database.looks_like_query(text) and ("*" in text or Path(text).parent != Path())
+    return _is_surely_file(text) or _exists(text) or is_path
+
+
+def _is_surely_file(text: str) -> bool:
+    if paths.has_data_suffix(text):
+        return _exists(text) or not database.looks_like_query(text)
+    return text == "-"
+
+
+def _exists(text: str) -> bool:
+    return os.path.exists(text)  # noqa: PTH110 - Path.exists raises on a long query

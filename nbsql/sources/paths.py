@@ -1,6 +1,7 @@
 """Find the files that a path names, and open their bytes and their text."""
 
 import atexit
+import codecs
 import glob
 import gzip
 import io
@@ -11,7 +12,7 @@ import shutil
 import sys
 import tempfile
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import IO, Literal, cast
@@ -24,7 +25,8 @@ Format = Literal["delimited", "json", "parquet", "workbook"]
 _log = logging.getLogger("nbsql")
 _DATA_SUFFIX = r"\.(csv|tsv|tab|txt|parquet|json|jsonl|ndjson|xlsx|xlsm|xls|ods|gz)$"
 # Left to choose among all single-byte encodings, a detector is mostly wrong on a few accents.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_DETECTED_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Stored:
     path: Path
     name: str
     """What messages call it."""
+
+    encoding: str = "utf-8"
 
     @property
     def pattern(self) -> str:
@@ -54,23 +58,28 @@ class Stored:
         with self.open_bytes() as stream:
             return stream.read(size)
 
-    def open_text(self, encoding: str) -> IO[str]:
-        return io.TextIOWrapper(self.open_bytes(), encoding, newline="")
+    def open_text(self) -> IO[str]:
+        return io.TextIOWrapper(self.open_bytes(), self.encoding, newline="")
 
-    def detect_encoding(self) -> str:
-        import chardet
+    def as_text(self, encoding: str | None) -> "Stored":
+        """With the encoding given, or else the one that chardet finds."""
+        if encoding is None:
+            import chardet
 
-        with self.open_bytes() as stream:
-            blocks = iter(lambda: stream.read(1 << 16) + stream.readline(), b"")
-            telling = next((b for b in blocks if not b.isascii() or b"\0" in b), b"")
-        found = chardet.detect(telling, include_encodings=_ENCODINGS, no_match_encoding="cp1252")
-        encoding = found["encoding"] or "utf-8"
-        if not encoding.lower().startswith("utf"):
-            _log.warning(
-                f"{self.name} is not UTF-8 and is read as {encoding}. "
-                f"If its letters look wrong, give {option('encoding')}."
-            )
-        return encoding
+            encoding = chardet.detect(
+                self.head(_DETECTED_BYTES), max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS
+            )["encoding"]
+            if encoding is None:
+                raise SourceError(
+                    f"{self.name} does not look like text. If it is, give {option('encoding')}."
+                )
+            if encoding == "Windows-1252":
+                _log.warning(
+                    f"{self.name} is not UTF-8 and is read as {encoding}. "
+                    f"If its letters look wrong, give {option('encoding')}."
+                )
+        name = codecs.lookup(encoding).name
+        return replace(self, encoding="utf-8" if name == "ascii" else name)
 
     def format(self) -> Format:
         """By the contents, since a pipe has no name and exports are often misnamed."""

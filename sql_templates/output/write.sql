@@ -40,8 +40,19 @@ CASE WHEN regexp_matches({{ text }}, '^\s*[=+@-]')
 {% endmacro %}
 
 {# JSON has no NaN or infinity. #}
-{% macro finite(column) %}
-CASE WHEN isfinite({{ column | name }}) THEN {{ column | name }} END
+{% macro finite(number) %} CASE WHEN isfinite({{ number }}) THEN {{ number }} END {% endmacro %}
+
+{# Nested values, rebuilt from changed parts. #}
+{% macro each(list, item, changed) %} list_transform({{ list }}, lambda {{ item }}: {{ changed }}) {% endmacro %}
+
+{% macro each_value(map, item, changed) %}
+MAP(map_keys({{ map }}), list_transform(map_values({{ map }}), lambda {{ item }}: {{ changed }}))
+{% endmacro %}
+
+{% macro field(struct, name) %} struct_extract({{ struct }}, {{ name | value }}) {% endmacro %}
+
+{% macro struct(original, fields) %}
+CASE WHEN {{ original }} IS NOT NULL THEN struct_pack({% for name, changed in fields.items() %}{{ name | name }} := {{ changed }}{{ sep(loop, ", ") }}{% endfor %}) END
 {% endmacro %}
 
 {# `columns` holds (name, whether it keeps its type). Names may repeat, so positions are used. #}

@@ -1,0 +1,43 @@
+"""The `nbsql` command.
+
+Help must appear at once, so commands import DuckDB and the library only when they run.
+"""
+
+import click
+
+from nbsql.cli import learn, manage, score
+from nbsql.cli.framework import Program
+
+
+@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="nbsql")
+def main() -> None:
+    """Naive Bayes that lives in the database.
+
+    A SOURCE is a file or glob (CSV, TSV, Parquet, JSON, xlsx), - for standard input, or a table
+    or SELECT query in the --db database.
+
+    \b
+    Example:
+      nbsql classify examples/customers.csv examples/prospects.csv -t churned
+    """
+
+
+for _command in (
+    score.classify,
+    learn.fit,
+    score.predict,
+    score.explain,
+    score.evaluate,
+    learn.cross_validate,
+    learn.update,
+    learn.forget,
+    learn.merge,
+    manage.describe,
+    manage.report,
+    manage.models,
+    manage.drop,
+    manage.export,
+    manage.import_,
+):
+    main.add_command(_command)

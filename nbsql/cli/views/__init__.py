@@ -1,0 +1,1 @@
+"""Models and their results, laid out for a person, for CSV and for JSON."""

@@ -1,0 +1,95 @@
+"""A few lines on a model that was just made or changed, and the list of models."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from nbsql.cli.console import console
+from nbsql.cli.results import Report, spelt
+from nbsql.cli.views.layout import counted, facts, percent, section, some, table
+from nbsql.description import Description
+from nbsql.model import Model
+
+_log = logging.getLogger("nbsql")
+_DONE = {"update": "Learnt", "forget": "Forgot", "merge": "Merged"}
+_FEW = 5
+
+
+def tell_fitted(model: Model, database: str | None = None) -> None:
+    """What was learnt from what, how well it may do, and what looks wrong."""
+    console.step = "Summarising the model"
+    about = model.describe()
+    whole = sum(each.rows for each in about.classes)
+    classes = [f"{spelt(each.label)} {each.rows / whole:.0%}" for each in about.classes]
+    strongest = [each.name for each in about.features if each.importance > 0][:_FEW]
+    left_out = [f"{column} ({reason})" for column, reason in about.left_out.items()]
+    lines = [
+        ("Rows", rows_used(about)),
+        ("Classes", some(classes, _FEW)),
+        ("Features", _kinds(model)),
+        ("Left out", some(left_out, _FEW)),
+        ("Strongest", ", ".join(strongest)),
+        ("Accuracy", estimate(about)),
+    ]
+    heading = f"Stored {model.name!r} in {database}" if database else f"Learnt {about.target!r}"
+    console.tell(section(heading, facts(lines), aside=f"method {about.method}"))
+    for warning in about.warnings:
+        _log.warning("%s", warning)
+
+
+def rows_used(about: Description) -> str:
+    text = f"{about.rows:,} used"
+    if about.unlabelled_rows:
+        fate = "used by EM" if about.semi_supervised else "left out"
+        text += f"; {about.unlabelled_rows:,} without a label {fate}"
+    return text
+
+
+def estimate(about: Description) -> str:
+    if about.estimated_accuracy is None:
+        return ""
+    largest = max(about.classes, key=lambda each: each.rows)
+    baseline = largest.rows / sum(each.rows for each in about.classes)
+    return (
+        f"about {percent(about.estimated_accuracy)} on held-out rows; "
+        f"always answering {spelt(largest.label)} gets {percent(baseline)}"
+    )
+
+
+@contextmanager
+def telling_change(model: Model) -> Iterator[None]:
+    """Say what the block did to the model. A batch that was skipped has had its warning."""
+    before = model.record.stamp
+    yield
+    if model.record.stamp != before:
+        event = model.record.history[-1]
+        text = f"{_DONE[event.operation]} {counted(event.rows, 'row')}"
+        if event.unlabelled_rows:
+            fate = "and" if model.plan.semi_supervision else "leaving out"
+            text += f", {fate} {event.unlabelled_rows:,} without a label"
+        console.tell(f"{text}. {model.name!r} now holds {counted(model.record.rows, 'row')}.")
+
+
+def models_report(models: Sequence[Model]) -> Report:
+    header = ("model", "target", "method", "columns", "rows", "changed_utc")
+    rows = [
+        (
+            model.name,
+            model.plan.target.name,
+            model.plan.method,
+            len(model.plan.columns),
+            model.record.rows,
+            model.record.history[-1].at,
+        )
+        for model in models
+    ]
+    document = [dict(zip(header, row, strict=True)) for row in rows]
+    return Report(lambda: table(header, rows, "<<<>><") or "No models.", document, header, rows)
+
+
+def _kinds(model: Model) -> str:
+    names: dict[str, list[str]] = {}
+    for feature in model.plan.features:
+        if feature.weight:
+            names.setdefault(feature.kind.name, []).append(feature.name)
+    return "; ".join(f"{len(each)} {kind} ({some(each, 4)})" for kind, each in names.items())

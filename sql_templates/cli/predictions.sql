@@ -1,0 +1,46 @@
+{# A prediction query's columns, reshaped. #}
+
+{# Rows that lack a label get their prediction as one. The others keep theirs, and get no outputs. #}
+{% macro filled_in(query, lacks_label, target, is_text, prediction, outputs) %}
+SELECT * REPLACE (
+{% for output in outputs %}
+    CASE WHEN {{ lacks_label }} THEN {{ output | name }} END AS {{ output | name }},
+{% endfor %}
+    CASE WHEN {{ lacks_label }} THEN {{ prediction | name }}{% if is_text %}::VARCHAR{% endif %} ELSE {{ target | name }} END AS {{ target | name }}
+)
+FROM (
+{{ query }}
+)
+{% endmacro %}
+
+{% macro flattened(query, outputs, flat) %}
+SELECT
+    * EXCLUDE ({{ outputs | map("name") | join }}),
+{% for name, expression in flat.items() %}
+    {{ expression }} AS {{ name | name }}{{ sep(loop) }}
+{% endfor %}
+FROM (
+{{ query }}
+)
+{% endmacro %}
+
+{% macro map_value(column, number) %} map_values({{ column | name }})[{{ number }}] {% endmacro %}
+
+{% macro ranked(column, rank, field) %} {{ column | name }}[{{ rank }}][{{ field | value }}] {% endmacro %}
+
+{# plan=basic (+1.20); age=41 (+0.35) #}
+{% macro reasons_text(column) %}
+nullif(array_to_string(list_transform({{ column | name }}, lambda nb__reason:
+        printf('%s=%s (%+.2f)', nb__reason.feature, coalesce(nb__reason.value, '(missing)'), nb__reason.evidence)), '; '), '')
+{% endmacro %}
+
+{# (top classes, reasons, against, the kept columns as text) #}
+{% macro explained(query, prefix, kept) %}
+SELECT
+    {{ (prefix ~ "top_classes") | name }}, {{ (prefix ~ "reasons") | name }}, {{ (prefix ~ "against") | name }}
+    {%- for name in kept %}, {{ name | name }}::VARCHAR{% endfor %}
+
+FROM (
+{{ query }}
+)
+{% endmacro %}
