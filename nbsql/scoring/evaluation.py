@@ -71,7 +71,10 @@ def evaluation_query(
     ]
     steps = [*scoring_steps(scorer), *decision_steps(classes, rules)]
     largest = classes.sizes.index(max(classes.sizes)) + 1
-    return _sql.evaluate(chain(scorer, rows, steps, extra=extra), classes, rules, largest, roc_auc)
+    # The ROC area reads the scored rows again; and inlined, several joins take seconds to plan.
+    stored = roc_auc or bool(scorer.joins)
+    ctes = chain(scorer, rows, steps, extra=extra)
+    return _sql.evaluate(ctes, classes, rules, largest, roc_auc, stored)
 
 
 def run_evaluation(session: Session, query: Sql) -> Evaluation:

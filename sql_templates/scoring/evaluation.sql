@@ -1,9 +1,9 @@
 {# One row of metrics. Everything but the ROC area comes from one small GROUP BY. #}
 {% from "scoring/decision.sql" import all_probabilities, chosen, decided_place %}
 
-{% macro evaluate(chain, classes, rules, largest, roc_auc) %}
+{% macro evaluate(chain, classes, rules, largest, roc_auc, stored) %}
 {{ chain }},
-nb__judged AS {% if not roc_auc %}NOT {% endif %}MATERIALIZED (
+nb__judged AS {% if not stored %}NOT {% endif %}MATERIALIZED (
     SELECT
         nb__actual AS actual,
         nb__counts_as AS weight,

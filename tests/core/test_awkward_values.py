@@ -274,7 +274,8 @@ def test_a_document_of_100_000_words(con):
 
 def test_5000_classes_store_observed_pairs_only(con):
     con.execute(
-        "CREATE TABLE t AS SELECT 'c' || i AS y, concat('u', i, ' v', i, ' all') AS x FROM range(5000) t(i)"
+        "CREATE TABLE t AS SELECT 'c' || i AS y, "
+        "concat('u', i, ' v', i, ' all') AS x FROM range(5000) t(i)"
     )
     model = fit(con, "t", kinds={"x": "text"})
     assert len(counts(con)) == 15_000
@@ -291,7 +292,10 @@ def test_5000_classes_store_observed_pairs_only(con):
 
 
 def test_identifiers_constants_and_empty_columns_are_left_out(con):
-    query = "SELECT i AS id, md5(i::VARCHAR) AS code, i AS x, 1 AS one, NULL::INT AS gap, i % 2 AS y FROM range(50) t(i)"
+    query = (
+        "SELECT i AS id, md5(i::VARCHAR) AS code, i AS x, 1 AS one, NULL::INT AS gap, "
+        "i % 2 AS y FROM range(50) t(i)"
+    )
     model = fit(con, query)
     assert set(model.describe().left_out) == {"id", "code", "one", "gap"}
     assert [feature.name for feature in model.plan.features] == ["x"]

@@ -109,7 +109,8 @@ def test_em_cuts_errors_on_bbc_news(con, shared):
     data = shared / "data/bbc_news"
     con.execute(
         "CREATE TABLE t AS SELECT text, CASE WHEN row_number() OVER "
-        f"(PARTITION BY label ORDER BY md5(text)) <= 20 THEN label END AS label FROM '{data}.train.parquet'"
+        "(PARTITION BY label ORDER BY md5(text)) <= 20 THEN label END AS label "
+        f"FROM '{data}.train.parquet'"
     )
     plain, em = (
         1

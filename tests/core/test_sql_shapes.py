@@ -98,7 +98,7 @@ def test_bin_search(con, edges, closed):
 def test_order_and_duplicates_survive_several_threads(con, tmp_path, kind):
     con.execute("SET threads = 4")
     con.execute(
-        "CREATE TABLE t AS SELECT (i * 7919) % 1009 AS id, 'w' || id % 2 AS x FROM range(260000) t(i)"
+        "CREATE TABLE t AS SELECT i * 7919 % 1009 AS id, 'w' || id % 2 AS x FROM range(260000) t(i)"
     )
     con.execute(f"COPY t TO '{tmp_path}/t.parquet' (ROW_GROUP_SIZE 30000)")
     model = fit(con, rows(x=["w0", "w1"], y=[0, 1]), kinds={"x": kind})

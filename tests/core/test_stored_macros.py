@@ -17,7 +17,10 @@ answers = [con.sql(query).fetchall() for query in sys.argv[2:]]
 assert "nbsql" not in sys.modules
 print(json.dumps(answers))
 """
-WORKING_NAMES = "r k keep costs priors positive min_margin value class n rowid bag input row feature terms weights amount weight word item entry i counts place".split()  # noqa: SIM905
+WORKING_NAMES = """
+r k keep costs priors positive min_margin value class n rowid bag
+input row feature terms weights amount weight word item entry i counts place
+""".split()  # noqa: SIM905
 AWKWARD = [
     "it's",
     'say "hi"',
@@ -135,8 +138,8 @@ def test_the_callers_names_are_not_captured(con):
             )
             assert column(model.predict(name)) == ["a", "b"]
             assert column(con.sql(f"FROM nb_m.predict('{name}')")) == ["a", "b"]
-            scalar = f"SELECT nb_m.classify({name}) = y, nb_m.probability({name}, {name}.y) > 0.6 FROM {name}"
-            assert con.sql(scalar).fetchall() == [(True, True)] * 2
+            scalars = f"nb_m.classify({name}) = y, nb_m.probability({name}, {name}.y) > 0.6"
+            assert con.sql(f"SELECT {scalars} FROM {name}").fetchall() == [(True, True)] * 2
         assert model.update("keyed").update("step_1").evaluate("terms").accuracy == 1
 
 
