@@ -1,8 +1,11 @@
 """The --db file: opened no further than a command needs, and never left behind empty."""
 
+import signal
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import FrameType
 from typing import Any, Literal
 
 import duckdb
@@ -105,12 +108,21 @@ def _alias(path: Path) -> str:
 
 @contextmanager
 def _watched(con: Any) -> Iterator[None]:
+    """Measured for the progress line, and stopped by Ctrl-C."""
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        con.interrupt()  # Or DuckDB's threads run on, and the rollback waits for them.
+        earlier(number, frame)
+
     Session(con).run(_sql.measure_progress(console.shows_progress))
+    earlier: Any = signal.getsignal(signal.SIGINT)
+    hears = callable(earlier) and threading.current_thread() is threading.main_thread()
+    if hears:
+        signal.signal(signal.SIGINT, stop)
     console.con = con
     try:
         yield
-    except BaseException:
-        con.interrupt()  # Or closing would wait for a query that Ctrl-C left running.
-        raise
     finally:
         console.con = None
+        if hears:
+            signal.signal(signal.SIGINT, earlier)

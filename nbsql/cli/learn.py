@@ -46,7 +46,8 @@ def fit(
         pattern = None
         if like is not None:
             pattern = stack.enter_context(database.other_model(con, store, like, other_db))
-        name = store.get("model", pattern.plan.target.name if pattern else fitting["target"])
+        target = pattern.plan.target.name if pattern else fitting["target"]
+        name = str(store.get("model", target))
         rows = inputs.as_source(source, reading)
         model = nbsql.fit(con, name, rows, like=pattern, replace=replace, estimate=True, **fitting)
         tell_fitted(model, store["db"])

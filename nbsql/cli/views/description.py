@@ -97,7 +97,7 @@ def _classes(model: Model, about: Description) -> str:
     bags = {f.name for f in model.plan.features if f.kind.counts_terms(f.columns)}
     smooth = {f.name for f in about.features if f.kind in ("gaussian", "kde")}
     shown = about.classes[: layout.MOST_CLASSES]
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for each in shown:
         phrases: dict[object, str] = {}
         for feature, value in each.telling_values:
