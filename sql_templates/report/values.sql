@@ -1,0 +1,53 @@
+{# The few values of one feature that a report shows. #}
+
+{# (value, n, its share of the class at each of `places`, how many values there are).
+   Without `most`, all in their own order; else the best by `ranking`, or the commonest. #}
+{% macro shares(conditionals, classes, places, ranking, most) %}
+WITH by_value AS (
+    SELECT value, sum(n) AS n, min(position) AS position, [
+{% for place in places %}
+        coalesce(sum(probability) FILTER (class = {{ classes.stored }}[{{ place }}]), 0),
+{% endfor %}
+    ] AS shares
+    FROM (SELECT *, row_number() OVER () AS position FROM ({{ conditionals }}))
+    GROUP BY value
+)
+SELECT value, by_value.n, shares, (SELECT count(*) FROM by_value)
+FROM by_value{% if ranking %} JOIN ({{ ranking }}) USING (value){% endif %}
+
+{% if most %}
+ORDER BY {% if ranking %}importance{% else %}n{% endif %} DESC, position
+LIMIT {{ most }}
+{% else %}
+ORDER BY position
+{% endif %}
+{% endmacro %}
+
+{# (term, place) for the classes at `places`. #}
+{% macro terms_of(telling_values, classes, places) %}
+SELECT value, list_position({{ classes.stored }}, class) AS place
+FROM ({{ telling_values }})
+WHERE list_contains({{ places | integers }}, place)
+{% endmacro %}
+
+{% macro probe_rows(readings, probes) %}
+(
+    FROM (VALUES
+{% for probe in probes %}
+        ({% for cell in probe.cells %}{{ cell | value }}{{ sep(loop) }}{% endfor %}){{ sep(loop) }}
+{% endfor %}
+    ) AS probes({{ readings | map(attribute="column.name") | map("name") | join }})
+)
+{% endmacro %}
+
+{# For each explained row, what its values add to each class, by place. #}
+{% macro contributions(explanation, classes, prior) %}
+SELECT list(total ORDER BY list_position({{ classes.stored }}, class::{{ classes.stored_type }}))
+FROM (
+    SELECT "row", class, coalesce(sum(contribution) FILTER (feature <> {{ prior | value }}), 0) AS total
+    FROM ({{ explanation }})
+    GROUP BY "row", class
+)
+GROUP BY "row"
+ORDER BY "row"
+{% endmacro %}
