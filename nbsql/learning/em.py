@@ -55,9 +55,10 @@ def learn_unlabelled(
 
 
 def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statistics) -> bool:
-    """Whether EM raised the held-out errors by more than chance would.
+    """Whether EM raised the held-out errors by more than one row.
 
-    It follows the clusters in the rows, which need not be the classes.
+    It follows the clusters in the rows, which need not be the classes. The test leans towards
+    EM, whose guesses were guided by the held-out labels too, so it needs no wider margin.
     """
     if examples.size < 2 * _CHECK_FOLDS:
         return False
@@ -69,7 +70,7 @@ def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statis
             for index, statistics in enumerate((before, after)):
                 found = evaluate_held_out(held_out, plan, difference(session, statistics, own))
                 errors[index] += (1 - found.accuracy) / _CHECK_FOLDS
-    harmful = errors[1] - errors[0] > math.sqrt(sum(errors) / sample.size)
+    harmful = errors[1] - errors[0] > 1.5 / sample.size
     if harmful:
         _log.warning(
             "Left out the unlabelled rows: they raised the held-out error from %.0f%% to %.0f%%. "
