@@ -108,7 +108,7 @@ def test_fit_summary():
     Path("t.csv").write_text("\n".join(["id,leak,same,y", *lines, "R99,1,k,"]))
     result = run("fit t.csv -t y --method classic --kind leak=categorical")
     assert result.stdout == ""
-    for part in ("60 used; 1 without a label", "1 categorical (leak)", "same (", "100.0%", "50.0%"):
+    for part in ("60 used; 1 without a label", "1 categorical: leak", "same (", "100.0%", "50.0%"):
         assert part in result.stderr
     assert result.stderr.count("gives the label away") == 1
     assert "--replace" in run("fit t.csv -t y --method classic", 1).stderr
@@ -118,6 +118,12 @@ def test_fit_summary():
 def test_a_warning_shows_once():
     Path("titled.csv").write_text("Weather\n\n" + WEATHER + "sun,\n")
     assert run(f"classify titled.csv {CLASSIC}").stderr.count("Warning: Skipped") == 1
+
+
+@pytest.mark.parametrize("slip", ["CAFÉ", " café", "café.", "cafe\u0301", "ｃafé"])
+def test_a_label_typed_two_ways_is_pointed_out(slip):
+    Path("t.csv").write_text(f"x,y\na,café\na,café\nb,tea\nb,{slip}\n", encoding="utf-8")
+    assert "look alike" in run("fit t.csv -t y --method classic").stderr
 
 
 def test_kinds_take_settings():
@@ -343,6 +349,6 @@ def test_every_example_in_the_help_runs():
         examples = re.findall(r"^ {4}nbsql (.*)", run(f"{name} --help").stdout, re.MULTILINE)
         assert examples[-1].startswith(name)
         for example in examples:
-            run(example)
+            run(example + " --method classic" * ("--target" in example or " -t " in example))
     assert Path("report.html").exists()
     assert [row["model"] for row in rows("models --db copy.duckdb")] == ["churned"]

@@ -105,7 +105,7 @@ def _classes(model: Model, about: Description) -> str:
                 phrases.setdefault(feature, f"{feature} near {value}")
             else:
                 phrases[feature, value] = (
-                    str(value) if feature in bags else named_value(feature, value)
+                    layout.shown_value(value) if feature in bags else named_value(feature, value)
                 )
         telling = list(phrases.values())
         lines = [", ".join(telling)] if bags or len(shown) > 6 else telling or [""]

@@ -77,7 +77,9 @@ def counted(number: float, noun: str, plural: str = "") -> str:
 
 
 def percent(share: float) -> str:
-    """Never 100% for what is not certain."""
+    """Never 0% or 100% for what is not certain."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
@@ -91,5 +93,12 @@ def left_off(total: int, shown: int, noun: str, advice: str = "") -> str:
     return faint(f"Showing {shown} of {total:,} {noun}. {advice}".strip()) if total > shown else ""
 
 
+def shown_value(value: str | None) -> str:
+    """In quotes where spaces would not show, as in a run of characters."""
+    if value is None:
+        return "(missing)"
+    return value if value and value == value.strip() else f'"{value}"'
+
+
 def named_value(feature: str, value: str | None) -> str:
-    return f"{feature} = {'(missing)' if value is None else value}"
+    return f"{feature} = {shown_value(value)}"

@@ -1,6 +1,7 @@
 """A few lines on a model that was just made or changed, and the list of models."""
 
 import logging
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -26,14 +27,14 @@ def tell_fitted(model: Model, database: str | None = None) -> None:
     lines = [
         ("Rows", rows_used(about)),
         ("Classes", some(classes, _FEW)),
-        ("Features", _kinds(model)),
+        *(("" if n else "Features", line) for n, line in enumerate(_kinds(model))),
         ("Left out", some(left_out, _FEW)),
         ("Strongest", ", ".join(strongest)),
         ("Accuracy", estimate(about)),
     ]
     heading = f"Stored {model.name!r} in {database}" if database else f"Learnt {about.target!r}"
     console.tell(section(heading, facts(lines), aside=f"method {about.method}"))
-    for warning in about.warnings:
+    for warning in (*about.warnings, *_lookalike_classes(about)):
         _log.warning("%s", warning)
 
 
@@ -87,9 +88,19 @@ def models_report(models: Sequence[Model]) -> Report:
     return Report(lambda: table(header, rows, "<<<>><") or "No models.", document, header, rows)
 
 
-def _kinds(model: Model) -> str:
+def _lookalike_classes(about: Description) -> Iterator[str]:
+    """A label typed two ways makes two classes, which is seldom meant."""
+    seen: dict[str, str] = {}
+    for label in (each.label for each in about.classes if isinstance(each.label, str)):
+        plain = unicodedata.normalize("NFKC", label).casefold().strip().removesuffix(".")
+        if (first := seen.setdefault(plain, label)) != label:
+            yield f"The labels {first!r} and {label!r} look alike, but are two classes."
+            return
+
+
+def _kinds(model: Model) -> list[str]:
     names: dict[str, list[str]] = {}
     for feature in model.plan.features:
         if feature.weight:
             names.setdefault(feature.kind.name, []).append(feature.name)
-    return "; ".join(f"{len(each)} {kind} ({some(each, 4)})" for kind, each in names.items())
+    return [f"{len(each)} {kind}: {some(each, 3)}" for kind, each in names.items()]
