@@ -182,10 +182,21 @@ def test_ctrl_c_in_the_middle_of_the_write(con, old, new, write):
 
 def test_ctrl_c_while_duckdb_is_busy(con, old):
     endless = "SELECT i % 2 AS y, 'a' AS level, i AS x FROM range(10_000_000_000_000) AS t(i)"
-    timer = threading.Timer(0.3, press_ctrl_c)
-    with on_statement("CREATE TEMP", timer.start), pytest.raises(KeyboardInterrupt):
-        fit(con, endless + " WHERE hash(i) = 1", replace=True)
-    assert state(con) == old
+    rescued = threading.Event()
+
+    def rescue():
+        rescued.set()
+        con.interrupt()
+
+    # Several times, because it is chance which of DuckDB's threads has the query.
+    for _ in range(5):
+        keyboard, watchdog = threading.Timer(0.1, press_ctrl_c), threading.Timer(10, rescue)
+        watchdog.start()
+        with on_statement("CREATE TEMP", keyboard.start), pytest.raises(KeyboardInterrupt):
+            fit(con, endless + " WHERE hash(i) = 1", replace=True)
+        watchdog.cancel()
+        assert not rescued.is_set(), "The query ran on after Ctrl-C"
+        assert state(con) == old
 
 
 def test_ctrl_c_in_the_callers_transaction_cannot_be_half_committed(con, old):

@@ -108,9 +108,27 @@ def test_frames_of_mixed_and_text_columns_equal_fit(con, library, method):
     frame = rows if library is pd else pl.from_pandas(rows)
     X = frame[["text", "target", "prediction"]]
     ours = NaiveBayesClassifier(method=method).fit(X, frame["label"])
-    assert list(ours.feature_names_in_) == ["text", "target", "prediction"]
+    assert {column.name for column in ours.model_.plan.columns} == set(X.columns)
+    with pytest.raises(ValueError, match="order"):
+        ours.predict(frame[["prediction", "target", "text"]])
     assert_allclose(ours.predict_proba(X)[:, 1], expected, atol=1e-6)
     assert_array_equal(ours.predict(X), np.where(expected > 0.5, "spam", "ham"))
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        pd.Series(["b", "a", "b", "a"], dtype="category"),
+        pd.Series([7, -1, 7, -1], dtype="Int8"),
+        pd.Series([True, False, True, False]),
+        pl.Series(["b", "a", "b", "a"], dtype=pl.Categorical),
+        np.array(["2020-01-02", "2020-01-01"] * 2, dtype="datetime64[D]"),
+        np.array([2.0, 1.0, 2.0, 1.0], dtype=np.float32),
+    ],
+)
+def test_labels_come_back_as_given(y):
+    X = [[9.0], [1.0], [8.0], [2.0]]
+    assert list(classic().fit(X, y).predict(X)) == list(y)
 
 
 def test_columns_by_name_position_and_dtype():

@@ -9,13 +9,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from nbsql.sklearn import NaiveBayesClassifier
 
 
-def exceptions(estimator):
-    return {}
-
-
 @parametrize_with_checks(
-    [NaiveBayesClassifier(method="classic"), NaiveBayesClassifier(method="auto")],
-    expected_failed_checks=exceptions,
+    [NaiveBayesClassifier(method="classic"), NaiveBayesClassifier(method="auto")]
 )
 def test_estimator_check(estimator, check):
     assert check(estimator) is None

@@ -145,9 +145,13 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if self._sparse:
             matrix = X if sparse.issparse(X) else sparse.csr_array(X)
             return tables.as_table(matrix, [tables.SPARSE_COLUMN])
+        # Older scikit-learn does not see the names in a newer Polars frame.
+        names = tables.column_names(X)
         if first:
-            numbered = (f"x{index}" for index in range(self.n_features_in_))
-            self._names = list(getattr(self, "feature_names_in_", numbered))
+            self._named = names is not None
+            self._names = names or [f"x{index}" for index in range(self.n_features_in_)]
+        elif names and self._named and names != self._names:
+            raise DataError(f"X must have the columns {listing(self._names)}, in that order.")
         return tables.as_table(X, self._names)
 
     def _batch(self, X: Any, labels: pa.Array, sample_weight: Any, first: bool) -> learning.Batch:

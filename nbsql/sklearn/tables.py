@@ -24,6 +24,12 @@ def is_frame(X: Any) -> bool:
     return hasattr(X, "columns")
 
 
+def column_names(X: Any) -> list[str] | None:
+    """A data frame's names, if all are text."""
+    names = X.column_names if isinstance(X, pa.Table) else list(getattr(X, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def as_table(X: Any, names: Sequence[str]) -> pa.Table:
     """A data frame, 2-D array or CSR matrix. The matrix becomes one MAP of column to count."""
     if sparse.issparse(X):
@@ -44,12 +50,18 @@ def as_labels(y: Any, unlabelled_allowed: bool) -> tuple[pa.Array, NDArray[Any]]
     """The labels, NULL where a row has none, and the sorted classes."""
     if y is None:
         raise DataError("This classifier requires y to be passed, but the target y is None.")
-    y = column_or_1d(y, warn=True)
+    # NumPy would turn each string of a series into a Python object.
+    is_series = type(y).__name__ == "Series" and not unlabelled_allowed
+    y = y if is_series else column_or_1d(y, warn=True)
     mask = y == -1 if unlabelled_allowed and y.dtype.kind in "ifO" else None
     try:
-        labels = pa.array(y, mask=mask, from_pandas=True)
+        labels = (
+            y.to_arrow() if hasattr(y, "to_arrow") else pa.array(y, mask=mask, from_pandas=True)
+        )
     except pa.ArrowException as error:
         raise DataError(f"Unknown label type: y must hold one kind of label. {error}") from error
+    if pa.types.is_dictionary(labels.type):
+        labels = labels.cast(labels.type.value_type)
     if labels.null_count and not unlabelled_allowed:
         raise DataError("y contains NaN or None. Drop those rows, or give semi_supervised=True.")
     classes = np.sort(labels.unique().drop_null().to_numpy(zero_copy_only=False))
@@ -58,7 +70,7 @@ def as_labels(y: Any, unlabelled_allowed: bool) -> tuple[pa.Array, NDArray[Any]]
         and not (np.isfinite(classes) & (classes == classes.round())).all()
     ):
         raise DataError("Unknown label type: continuous. A classifier needs classes in y.")
-    return labels, classes.astype(y.dtype)
+    return labels, classes if is_series else classes.astype(y.dtype)
 
 
 def as_weights(sample_weight: Any, rows: int) -> pa.Array:
@@ -73,9 +85,10 @@ def as_weights(sample_weight: Any, rows: int) -> pa.Array:
 
 
 def _column_major(X: NDArray[Any]) -> NDArray[Any]:
-    if X.flags.f_contiguous and X.dtype != np.float16:
+    readable = X.dtype.isnative and X.dtype not in (np.float16, np.longdouble)
+    if X.flags.f_contiguous and readable:
         return X
-    copy = np.empty(X.shape, np.float32 if X.dtype == np.float16 else X.dtype, order="F")
+    copy = np.empty(X.shape, X.dtype if readable else np.float64, order="F")
     step = max(64, _BLOCK_CELLS // X.shape[1])
     for start in range(0, len(X), step):
         copy[start : start + step] = X[start : start + step]
