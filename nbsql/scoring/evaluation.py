@@ -85,7 +85,7 @@ def run_evaluation(session: Session, query: Sql) -> Evaluation:
     confusion: dict[Any, Counter[Any]] = defaultdict(Counter)
     for cell in cells:
         confusion[cell["actual"]][cell["predicted"]] = _plain(cell["rows"])
-    tables = (
+    tables: tuple[Any, ...] = (
         {each.pop("class"): ClassMetrics(**each) for each in per_class},
         dict(confusion),
         [CalibrationBin(**each) for each in calibration],

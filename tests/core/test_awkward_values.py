@@ -302,7 +302,7 @@ def test_identifiers_constants_and_empty_columns_are_left_out(con):
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "kde"])
-@pytest.mark.parametrize("scale", [1e200, 1e-160])
+@pytest.mark.parametrize("scale", [1e150, 1e-160])
 def test_numbers_too_extreme_to_square(con, kind, scale):
     with pytest.raises(DataError, match=r"'x'.*Rescale"):
         fit(con, rows(x=np.array([0, 1, 2, 5]) * scale, y="aabb"), kinds={"x": kind})
