@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from nbsql.report.canvas import COLOURS, FAINT, INK, LETTER_WIDTH, MUTED, blank, chart
 from nbsql.report.distributions import Distribution
@@ -15,9 +15,10 @@ from nbsql.report.wording import signed, stored_value, text, width
 from nbsql.scoring.evaluation import Evaluation
 
 _FULL, _HALF = 960, 460
+_MOST_STEPS_AS_BARS = 5
 
 # Past this, a value settles the class, and would squeeze all the others into a dot.
-_FURTHEST_POINTS = 1000
+_FURTHEST_POINTS = 2000
 _NAMES_WIDTH = 190
 _LANE_HEIGHT = 14
 
@@ -66,8 +67,11 @@ def confusion(evaluation: Evaluation, labels: Sequence[Any]) -> Axes:
 
 @chart
 def distribution(shown: Distribution) -> Axes:
+    shown = shown.coarse()
     names = [stored_value(shown.topic.lead.kind.name, value) for value in shown.values]
-    return _along_scale(names, shown) if shown.ordered else _side_by_side(names, shown.shares)
+    if shown.ordered and len(names) > _MOST_STEPS_AS_BARS:
+        return _along_scale(names, shown)
+    return _side_by_side(names, shown.shares)
 
 
 @chart
@@ -127,6 +131,10 @@ def _place_labels(marks: Sequence[Mark], low: float, high: float, letter: float)
     return labels
 
 
+def _percent(share: float, _: int) -> str:
+    return f"{100 * share:.4g}%"
+
+
 def _clamped(points: float) -> float:
     return min(max(points, -_FURTHEST_POINTS), _FURTHEST_POINTS)
 
@@ -136,7 +144,7 @@ def _unit_square(across: str, up: str) -> Axes:
     axes.plot([0, 1], [0, 1], color=MUTED, lw=1, ls="--")
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=across, ylabel=up)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter(_percent)
     axes.grid()
     return axes
 
@@ -145,7 +153,7 @@ def _along_scale(names: Sequence[str], shown: Distribution) -> Axes:
     axes = blank(_HALF, 220, bottom=28)
     known = sum(value is not None for value in shown.values)  # The missing value comes last.
     for shares, colour in zip(shown.shares, COLOURS, strict=False):
-        axes.plot(shares[:known], color=colour, lw=1.8, marker="o", ms=3 * (known < 40))
+        axes.plot(shares[:known], color=colour, lw=1.8, marker="o", ms=3)
         axes.fill_between(range(known), shares[:known], fc=colour, alpha=0.07)
         axes.plot(range(known, len(names)), shares[known:], "o", color=colour, ms=5)
     names = [text(name, 26) for name in names]
@@ -153,7 +161,7 @@ def _along_scale(names: Sequence[str], shown: Distribution) -> Axes:
     ticks = range(len(names) - 1, -1, -max(math.ceil(len(names) / fitting), 1))
     axes.set_xticks(ticks, [names[tick] for tick in ticks])
     axes.set_ylim(bottom=0)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_percent)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
     return axes
@@ -169,7 +177,7 @@ def _side_by_side(names: Sequence[str], shares_by_class: Sequence[Sequence[float
         axes.barh(rows, shares, thickness, color=colour)
     axes.set_yticks(range(len(names)), names, color=INK)
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_percent)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     return axes

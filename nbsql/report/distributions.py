@@ -1,16 +1,20 @@
 """A topic's values, and their share of each class."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from nbsql.data import Classes
 from nbsql.description import ModelTables
+from nbsql.kinds import Binned
 from nbsql.report.topics import Topic, tables_of
 from nbsql.sql import Session, Template
 
 _sql = Template("report/values")
 
 _MOST_VALUES = 10
+_MOST_BINS = 25
 
 
 class Distribution(NamedTuple):
@@ -24,6 +28,26 @@ class Distribution(NamedTuple):
     """For each class that was asked for, at each value."""
     all_values: int
 
+    def coarse(self) -> "Distribution":
+        """With neighbouring bins added up, where they are so fine as to show mostly noise."""
+        kind = self.topic.lead.kind
+        bins = [value for value in self.values if value is not None]
+        if not isinstance(kind, Binned) or kind.labels or len(bins) <= _MOST_BINS:
+            return self
+        cuts = [*range(0, len(bins), math.ceil(len(bins) / _MOST_BINS)), len(bins)]
+
+        def added(amounts: list[float]) -> list[float]:
+            return [sum(amounts[low:high]) for low, high in pairwise(cuts)] + amounts[len(bins) :]
+
+        spans = [
+            f"{bins[low].split(', ')[0]}, {bins[high - 1].split(', ')[1]}"
+            for low, high in pairwise(cuts)
+        ]
+        values = [*spans, *self.values[len(bins) :]]
+        return self._replace(
+            values=values, rows=added(self.rows), shares=[*map(added, self.shares)]
+        )
+
 
 def read_distribution(
     session: Session, tables: ModelTables, topic: Topic, classes: Classes, places: Sequence[int]
@@ -32,10 +56,8 @@ def read_distribution(
     ordered = bool(
         lead.kind.value_order(lead.columns) or lead.kind.distribution([lead], tables.statistics)
     )
-    # The commonest words are fillers, so a bag shows its most informative ones.
-    ranking = tables.importance(by_value=True) if topic.is_bag else None
     most = None if ordered else _MOST_VALUES
-    rows = session.rows(_sql.shares(tables.conditionals(), classes, places, ranking, most))
+    rows = session.rows(_sql.shares(tables.conditionals(), classes, places, most, topic.is_bag))
     return Distribution(
         topic,
         ordered,

@@ -20,7 +20,7 @@ from nbsql.sql import Session, Template
 _sql = Template("report/values")
 
 POINTS_PER_LOG_ODDS = 100
-_TERMS_PER_CLASS = 12
+_TERMS_PER_CLASS = 10
 
 Scores = Sequence[float]
 """By the classes' places."""
@@ -34,6 +34,7 @@ class Mark(NamedTuple):
 class Axis(NamedTuple):
     name: str
     marks: list[Mark]
+    is_joint: bool = False
 
 
 class Nomogram(NamedTuple):
@@ -72,7 +73,8 @@ def read_nomograms(
         else:
             marks = _value_marks(session, tables, distribution, places)
         for nomogram, own in zip(nomograms, marks, strict=True):
-            nomogram.axes.append(Axis(topic.name, [m for m in own if not math.isnan(m.points)]))
+            defined = [mark for mark in own if not math.isnan(mark.points)]
+            nomogram.axes.append(Axis(topic.name, defined, topic.is_joint))
     return nomograms
 
 

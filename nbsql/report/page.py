@@ -28,6 +28,7 @@ _log = logging.getLogger("nbsql")
 
 _MOST_CHARTED_CLASSES = 6
 _MOST_CHARTED_TOPICS = 20
+_MOST_JOINTS = 4
 _MOST_TABLE_ROWS = 100
 _TELLING_VALUES = 8
 
@@ -71,19 +72,23 @@ def _contents(session: Session, model: "Model", rows: Source | None) -> dict[str
     _log.info("Describing the model")
     description = describe(session, model.name, model.record, tables)
     topics = topics_of(model.plan, description)
+    singles = [topic for topic in topics if not topic.is_joint]
+    joints = [topic for topic in topics if topic.is_joint and topic.scored]
     distributions = [
         read_distribution(session, tables, topic, classes, charted)
-        for topic in topics[:_MOST_CHARTED_TOPICS]
+        for topic in (*singles[:_MOST_CHARTED_TOPICS], *joints[:_MOST_JOINTS])
     ]
+    scored = [each for each in distributions if each.topic.scored]
     return {
         "model": description,
         "columns": len(model.plan.columns),
         "topics": topics,
+        "singles": singles,
         "holdout": holdout,
-        "telling": _telling_values(session, tables, topics),
+        "telling": _telling_values(session, tables, singles),
         "charted": [classes.labels[place - 1] for place in charted],
-        "distributions": distributions,
-        "nomograms": read_nomograms(session, tables, scorer, distributions, judged),
+        "distributions": [each for each in distributions if not each.topic.is_joint],
+        "nomograms": read_nomograms(session, tables, scorer, scored, judged),
         "probability_scale": PROBABILITY_SCALE,
         "points_per_log_odds": POINTS_PER_LOG_ODDS,
         "most_rows": _MOST_TABLE_ROWS,

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from nbsql.data import Reading
 from nbsql.kinds import Binned
@@ -13,12 +13,7 @@ from nbsql.report.distributions import Distribution
 from nbsql.report.topics import Topic
 from nbsql.report.wording import stored_value
 
-T = TypeVar("T")
-
 _MOST_STEPS = 8
-
-# A bell curve reaches values that no row has, such as a negative age.
-_TAIL = 0.1
 
 # 2001 began on a Monday.
 _CALENDAR = {
@@ -44,13 +39,21 @@ def value_probes(distribution: Distribution) -> list[Probe]:
     if reading.form in _CALENDAR:
         moments, spelling = _CALENDAR[reading.form]
         return [Probe(f"{moment:{spelling}}", [moment]) for moment in moments.values()]
-    if isinstance(kind, Binned):
-        return _spaced(_bin_probes(topic, kind))
     if kind.name == "bernoulli":
         return [Probe("absent", [0]), Probe("present", [1])]
+    if isinstance(kind, Binned):
+        inside = _inside_bins(reading, kind)
+        # Beside a trend, points vary within a bin, so they are given for exact numbers.
+        exact = topic.scored != (topic.lead,)
+        return [
+            Probe(_plain(inside[name]) if exact else stored_value(kind.name, name), [inside[name]])
+            for name in _steps(values, distribution.rows)
+        ]
     if distribution.ordered:
-        values = _spaced(_bulk(values, distribution.rows))
-        return [Probe(stored_value(kind.name, v), [_on_scale(reading, v)]) for v in values]
+        return [
+            Probe(_plain(value), [_on_scale(reading, value)])
+            for value in _steps(values, distribution.rows)
+        ]
     return [Probe(value, [value]) for value in values]
 
 
@@ -62,14 +65,6 @@ def term_probe(topic: Topic, term: str | None) -> Probe:
     return Probe(term or "(any value)", cells)
 
 
-def _bin_probes(topic: Topic, kind: Binned) -> list[Probe]:
-    reading = topic.readings[0]
-    if topic.scored != (topic.lead,):  # Points vary within a bin, so they are for exact numbers.
-        cells = [_cell(reading, edge) for edge in kind.edges or ()]
-        return [Probe(str(cell).removesuffix(".0"), [cell]) for cell in cells]
-    return [Probe(name, [cell]) for name, cell in _inside_bins(reading, kind).items()]
-
-
 def _inside_bins(reading: Reading, kind: Binned) -> dict[str, Any]:
     """A cell in each bin, by the bin's name."""
     names = kind.names(reading.column)
@@ -77,9 +72,9 @@ def _inside_bins(reading: Reading, kind: Binned) -> dict[str, Any]:
         moments, _ = _CALENDAR[reading.form]
         return {names[bisect_left(kind.edges or (), n)]: moment for n, moment in moments.items()}
     edges = list(kind.edges or [0.0])
-    margin = max(edges[-1] - edges[0], abs(edges[0]) * 1e-6, 1)
-    limits = [edges[0] - margin, *edges, edges[-1] + margin]
-    middles = [_cell(reading, (low + high) / 2) for low, high in pairwise(limits)]
+    widths = [high - low for low, high in pairwise(edges)] or [max(abs(edges[0]), 1)]
+    limits = [edges[0] - widths[0], *edges, edges[-1] + widths[-1]]
+    middles = [_cell(reading, float(f"{(a + b) / 2:.15g}")) for a, b in pairwise(limits)]
     return dict(zip(names, middles, strict=False))
 
 
@@ -103,17 +98,15 @@ def _cell(reading: Reading, number: float) -> Any:
     return f"{moment}+00" if "ZONE" in reading.column.type else moment
 
 
-def _bulk(values: Sequence[str], rows: Sequence[float]) -> list[str]:
-    whole = sum(rows)
-    return [
-        value
-        for value, here, so_far in zip(values, rows, accumulate(rows), strict=False)
-        if so_far > _TAIL * whole and so_far - here < (1 - _TAIL) * whole
-    ]
+def _plain(cell: Any) -> str:
+    return str(cell).removesuffix(".0").removesuffix(" 00:00:00")
 
 
-def _spaced(items: list[T]) -> list[T]:
-    """Evenly from the first to the last."""
-    if len(items) <= _MOST_STEPS:
-        return items
-    return [items[round(step * (len(items) - 1) / (_MOST_STEPS - 1))] for step in range(_MOST_STEPS)]
+def _steps(values: list[str], rows: Sequence[float]) -> list[str]:
+    """Values spread evenly over the rows, so that no freak stands for its neighbours."""
+    if len(values) <= _MOST_STEPS:
+        return values
+    crowded = 2 * sum(rows) / len(rows)  # Nor may one common value take every step.
+    so_far = list(accumulate(min(here, crowded) for here in rows[: len(values)]))
+    targets = [(step + 0.5) / _MOST_STEPS * so_far[-1] for step in range(_MOST_STEPS)]
+    return list(dict.fromkeys(values[bisect_left(so_far, target)] for target in targets))

@@ -1,7 +1,7 @@
 """Features grouped as a reader thinks of them: "age" and "age (trend)" are one topic."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,14 +22,16 @@ class Topic:
         """The feature with the most readable values: counted rather than fitted, whole words."""
         return min(
             self.features,
-            key=lambda each: (each.kind.name == "gaussian", _terms(each) != "words"),
+            key=lambda each: each.kind.name == "gaussian" or _terms(each) == "characters",
         )
 
     @property
     def name(self) -> str:
-        columns = self.lead.columns
-        whole_column = len(columns) == 1 and self.readings[0].form in ("number", "text")
-        return columns[0].name if whole_column else self.lead.name
+        return self.lead.name
+
+    @property
+    def is_joint(self) -> bool:
+        return self.lead.kind.name == "joint"
 
     @property
     def readings(self) -> list[Reading]:
@@ -45,22 +47,20 @@ class Topic:
 
 
 def topics_of(plan: Plan, description: Description) -> list[Topic]:
-    """The topics that move a score, strongest first."""
+    """Strongest first."""
     groups: dict[object, list[Feature]] = defaultdict(list)
     for feature in plan.features:
-        groups[feature.name if feature.columns[1:] else feature.readings[0]].append(feature)
+        stands_alone = feature.columns[1:] or _terms(feature) == "pairs"
+        groups[feature.name if stands_alone else feature.readings[0]].append(feature)
     importance = {feature.name: feature.importance for feature in description.features}
-    topics = [topic for group in groups.values() if (topic := Topic(tuple(group))).scored]
+    topics = [Topic(tuple(group)) for group in groups.values()]
     return sorted(topics, key=lambda topic: -sum(importance[f.name] for f in topic.features))
 
 
 def tables_of(tables: ModelTables, topics: Iterable[Topic]) -> ModelTables:
-    """Views of the topics' lead features alone, each with the weight of its whole topic."""
-    leads: Sequence[Feature] = [
-        replace(topic.lead, weight=sum(feature.weight for feature in topic.features))
-        for topic in topics
-    ]
-    return replace(tables, plan=replace(tables.plan, features=tuple(leads)))
+    """Views of the topics' lead features alone, whatever their weights."""
+    leads = tuple(replace(topic.lead, weight=1.0) for topic in topics)
+    return replace(tables, plan=replace(tables.plan, features=leads))
 
 
 def _terms(feature: Feature) -> str:

@@ -11,6 +11,10 @@ MISSING = "(missing)"
 # Control characters are invisible or illegal in SVG; direction overrides disguise what follows.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _ROUNDED_KINDS = ("gaussian", "kde")
+_OPEN_RANGE = re.compile(
+    r"\(-inf, (?P<high>.*\d)(?P<upper>[])])|(?P<lower>[\[(])(?P<low>.*\d), inf\)"
+)
+_SIGNS = {"]": "≤", ")": "<", "[": "≥", "(": ">"}
 
 
 def text(value: object, most: int = 80) -> str:
@@ -37,12 +41,14 @@ def stored_value(kind: str, value: str | None) -> str:
     """A value from the counts of a feature of that kind."""
     if value is None:
         return MISSING
+    if kind == "binned" and (found := _OPEN_RANGE.fullmatch(value)):
+        return f"{_SIGNS[found['upper'] or found['lower']]} {found['high'] or found['low']}"
     return value.removesuffix(".0") if kind in _ROUNDED_KINDS else value
 
 
 def relation(kind: str) -> str:
     """The sign between a feature and its value."""
-    return "≈" if kind in _ROUNDED_KINDS else "="
+    return "≈" if kind in _ROUNDED_KINDS else "" if kind == "binned" else "="
 
 
 def count(rows: float) -> str:

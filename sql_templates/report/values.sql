@@ -1,8 +1,9 @@
 {# The few values of one feature that a report shows. #}
 
 {# (value, n, its share of the class at each of `places`, how many values there are).
-   Without `most`, all in their own order; else the best by `ranking`, or the commonest. #}
-{% macro shares(conditionals, classes, places, ranking, most) %}
+   Without `most`, all in their own order; else the commonest. The commonest words are fillers,
+   so `by_contrast` takes those whose shares differ most. #}
+{% macro shares(conditionals, classes, places, most, by_contrast) %}
 WITH by_value AS (
     SELECT value, sum(n) AS n, min(position) AS position, [
 {% for place in places %}
@@ -12,11 +13,10 @@ WITH by_value AS (
     FROM (SELECT *, row_number() OVER () AS position FROM ({{ conditionals }}))
     GROUP BY value
 )
-SELECT value, by_value.n, shares, (SELECT count(*) FROM by_value)
-FROM by_value{% if ranking %} JOIN ({{ ranking }}) USING (value){% endif %}
-
+SELECT value, n, shares, (SELECT count(*) FROM by_value)
+FROM by_value
 {% if most %}
-ORDER BY {% if ranking %}importance{% else %}n{% endif %} DESC, position
+ORDER BY {% if by_contrast %}sqrt(list_max(shares)) - sqrt(list_min(shares)){% else %}n{% endif %} DESC, position
 LIMIT {{ most }}
 {% else %}
 ORDER BY position

@@ -1,0 +1,237 @@
+"""The report's figures, against explain, predict_proba and scikit-learn."""
+
+import math
+import subprocess
+import sys
+from datetime import date
+
+import duckdb
+import pytest
+from conftest import ROOT
+
+import nbsql
+from nbsql.report import write_report
+from nbsql.report.notebook import summary_html
+from nbsql.report.page import _contents
+from nbsql.sources import open_source
+
+pytest.importorskip("matplotlib")
+
+CUSTOMERS = str(ROOT / "examples" / "customers.csv")
+
+
+def contents(model, holdout=None):
+    with model.session() as session:
+        return _contents(session, model, holdout and open_source(session, holdout))
+
+
+def marks(nomogram):
+    return {axis.name: dict(axis.marks) for axis in nomogram.axes}
+
+
+def written(model, tmp_path, holdout=None):
+    write_report(model, tmp_path / "report.html", holdout)
+    return " ".join((tmp_path / "report.html").read_text(encoding="utf-8").split())
+
+
+@pytest.fixture
+def mixed(con):
+    con.execute("""
+        CREATE TABLE mixed AS
+        SELECT
+            i % 3 AS three, i % 3 = 0 AS two,
+            ['a', 'b', 'c', 'd'][1 + (i % 3 + i % 7 // 4)] AS level,
+            (i % 3) * 2 + 3 * sin(i) AS x, (i % 3 + i % 5) AS n, (i % 3 * (i % 4)) AS m,
+            DATE '2024-01-01' + (i % 3 * 40 + i % 101)::INTEGER AS day,
+            ['red', 'green', 'blue'][1 + i % 3] || ' thing ' || ['red', 'old'][1 + i % 2] AS words,
+            string_split(words, ' ') AS tags, MAP([level], [2]) AS amounts
+        FROM range(600) AS t(i)
+    """)
+    return con
+
+
+def test_points_are_the_textbook_log_odds(con):
+    con.execute("""CREATE TABLE t AS FROM (VALUES ('a', 'no'), ('a', 'no'), ('b', 'no'),
+                   ('a', 'yes'), ('b', 'yes')) AS t(x, y)""")
+    [nomogram] = contents(nbsql.fit(con, "m", "t", target="y", method="classic"))["nomograms"]
+    assert (nomogram.label, nomogram.start) == ("yes", pytest.approx(100 * math.log(2 / 3)))
+    expected = {"a": 100 * math.log(0.5 / 0.6), "b": 100 * math.log(0.5 / 0.4)}
+    assert marks(nomogram) == {"x": pytest.approx(expected)}
+
+
+@pytest.mark.parametrize(
+    ("column", "kind", "cell"),
+    [
+        ("level", "categorical", str),
+        ("x", "gaussian", float),
+        ("x", "kde", float),
+        ("x", nbsql.Binned([1, 3], labels=["0", "2", "4"]), float),
+        ("n", "poisson", float),
+        ("m", "bernoulli", lambda label: int(label == "present")),
+        ("day", "gaussian", str),
+        (
+            "day",
+            nbsql.Binned([2], part="month"),
+            lambda m: date(2024, 1 + (m not in "JanFeb") * 5, 1),
+        ),
+        ("words", nbsql.Text(), str),
+        ("words", nbsql.Text(model="bernoulli"), lambda label: label.replace("(any value)", "")),
+        ("tags", "multinomial", lambda label: [label]),
+        ("amounts", "complement", lambda label: {label: 1}),
+    ],
+)
+def test_points_add_up_to_the_models_probability(mixed, tmp_path, column, kind, cell):
+    model = nbsql.fit(
+        mixed, "m", "mixed", target="two", features=[column], kinds={column: kind}, method="classic"
+    )
+    [nomogram] = contents(model)["nomograms"]
+    points = marks(nomogram)[column]
+    assert len(points) > 1
+    start = nomogram.start + points.pop("(any value)", 0)
+    for label, own in points.items():
+        expected = model.predict_one({column: cell(label)}).probabilities[True]
+        assert 1 / (1 + math.exp(-(start + own) / 100)) == pytest.approx(expected)
+    assert written(model, tmp_path).count("<svg") == 3
+
+
+def test_totals_of_many_classes_give_their_probabilities(mixed):
+    model = nbsql.fit(
+        mixed, "m", "mixed", target="three", features=["level", "x"], method="classic"
+    )
+    nomograms = contents(model)["nomograms"]
+    row = {name: next(iter(points)) for name, points in marks(nomograms[0]).items()}
+    odds = {
+        each.label: math.exp((each.start + sum(marks(each)[n][v] for n, v in row.items())) / 100)
+        for each in nomograms
+    }
+    shares = {label: own / sum(odds.values()) for label, own in odds.items()}
+    assert shares == pytest.approx(model.predict_one(row).probabilities)
+
+
+def test_a_columns_bins_and_trend_share_one_line(con):
+    model = nbsql.fit(con, "m", CUSTOMERS, target="churned", features=["weekly_logins"])
+    assert any(each.kind.name == "gaussian" and each.weight for each in model.plan.features)
+    [nomogram] = contents(model)["nomograms"]
+    [axis] = nomogram.axes
+    for label, points in axis.marks:
+        row = {"weekly_logins": None if label == "(missing)" else label}
+        expected = model.predict_one(row).probabilities["yes"]
+        assert 1 / (1 + math.exp(-(nomogram.start + points) / 100)) == pytest.approx(expected)
+
+
+def test_joint_points_agree_with_explain(con):
+    con.execute("""CREATE TABLE t AS SELECT ['p', 'q | r', NULL][1 + i % 3] AS a, sin(i) AS b,
+                   (i % 3 = 1) <> (b > 0) AS y FROM range(900) AS t(i)""")
+    model = nbsql.fit(con, "m", "t", target="y")
+    [axis, *_] = [axis for axis in contents(model)["nomograms"][0].axes if axis.is_joint]
+    explained = model.explain("t").filter(f"feature = '{axis.name}'")
+    evidence = explained.aggregate("sum(if(class, 100, -100) * contribution)", '"row"').fetchall()
+    assert len(axis.marks) > 3
+    for mark in axis.marks:
+        assert mark.points
+        assert any(mark.points == pytest.approx(points) for (points,) in evidence)
+
+
+def test_roc_points_lie_on_scikit_learns_curve(con):
+    metrics = pytest.importorskip("sklearn.metrics")
+    model = nbsql.fit(con, "m", CUSTOMERS, target="churned", method="classic")
+    scored = model.predict(CUSTOMERS, positive="yes").select("churned = 'yes', probability")
+    truth, probability = zip(*scored.fetchall(), strict=True)
+    fpr, tpr, _ = metrics.roc_curve(truth, probability, drop_intermediate=False)
+    holdout = contents(model, CUSTOMERS)["holdout"]
+    [curve] = holdout.curves
+    points = list(zip(curve.false_positives, curve.true_positives, strict=True))
+    assert curve.area == pytest.approx(metrics.roc_auc_score(truth, probability))
+    assert set(points) <= set(zip(fpr, tpr, strict=True))
+    assert (points[0], points[-1]) == ((0, 0), (1, 1))
+    assert 50 < len(points) <= 201 < len(fpr)
+    prior = [sum(truth) / len(truth)] * len(truth)
+    assert holdout.baseline.log_loss == pytest.approx(metrics.log_loss(truth, prior))
+
+
+def test_distributions_are_shares_of_each_class(mixed):
+    kinds = {"x": nbsql.Binned(bins=100)}
+    model = nbsql.fit(
+        mixed, "m", "mixed", target="two", features=["level", "x"], kinds=kinds, method="classic"
+    )
+    shown = {each.topic.name: each.coarse() for each in contents(model)["distributions"]}
+    query = "SELECT level, count(*) / 200 FROM mixed WHERE two GROUP BY level"
+    found = dict(zip(shown["level"].values, shown["level"].shares[1], strict=True))
+    assert found == {"c": 0, "d": 0, **dict(mixed.sql(query).fetchall())}
+    assert len(shown["x"].values) == 25
+    assert [sum(shares) for shares in shown["x"].shares] == pytest.approx([1, 1])
+
+
+def test_a_big_model_is_cut_and_says_so(con, tmp_path):
+    columns = ", ".join(f"(i % 120 + i % {n + 2}) % 3 AS c{n}" for n in range(24))
+    con.execute(f"""CREATE TABLE t AS SELECT 'k' || i % 120 AS y, 'v' || i % 6000 AS code,
+                    {columns} FROM range(12000) AS t(i)""")
+    kinds = dict.fromkeys(["code", *(f"c{n}" for n in range(24))], "categorical")
+    model = nbsql.fit(con, "m", "t", target="y", kinds=kinds, method="classic")
+    page = written(model, tmp_path, "FROM t LIMIT 240")
+    for cut in (
+        "20 of 25 features",
+        "6 largest of 120",
+        "100 largest of 120",
+        "10 commonest of 6,000",
+    ):
+        assert cut in page
+    assert len(page) < 3_000_000
+
+
+def test_without_a_holdout_it_says_how_to_get_metrics(con, tmp_path):
+    model = nbsql.fit(con, "m", CUSTOMERS, target="churned")
+    page = written(model, tmp_path)
+    assert "No holdout was given" in page
+    assert f"{model.plan.estimated_accuracy:.1%}" in page
+
+
+def test_impossible_values_and_unknown_labels(con, tmp_path):
+    con.execute("CREATE TABLE t AS FROM (VALUES ('a', 'c', 0), ('b', 'd', 1)) AS t(x, z, y)")
+    model = nbsql.fit(con, "m", "t", target="y", method="classic", alpha=0, features=["x", "z"])
+    page = written(model, tmp_path, "FROM (VALUES ('a', 'd', 0), ('a', 'c', 7)) AS t(x, z, y)")
+    for phrase in ("+∞", "(undetermined)", "training never saw", "A curve needs"):
+        assert phrase in page
+
+
+def test_files_are_not_lost(con, tmp_path):
+    model = nbsql.fit(con, "m", CUSTOMERS, target="churned", method="classic", features=["plan"])
+    path = tmp_path / "holdout.csv"
+    path.write_text(rows := "plan,churned\npro,yes\n")
+    with pytest.raises(nbsql.OutputError, match="exists already"):
+        write_report(model, path)
+    with pytest.raises(nbsql.OutputError, match="is an input"):
+        write_report(model, path, path, overwrite=True)
+    with pytest.raises(nbsql.ColumnError, match="churned"):
+        write_report(model, path, "SELECT 'pro' AS plan", overwrite=True)
+    assert [each.read_text() for each in tmp_path.iterdir()] == [rows]
+
+
+def test_a_read_only_database_is_enough_and_is_left_clean(tmp_path):
+    with duckdb.connect(tmp_path / "m.duckdb") as con:
+        nbsql.fit(con, "m", CUSTOMERS, target="churned", method="classic", features=["plan"])
+    with duckdb.connect(tmp_path / "m.duckdb", read_only=True) as con:
+        assert "ROC curve" in written(nbsql.load(con, "m"), tmp_path, CUSTOMERS)
+        assert not con.sql("FROM duckdb_tables() WHERE temporary").fetchall()
+
+
+def test_without_matplotlib_only_the_report_is_refused(tmp_path):
+    script = f"""
+import sys; sys.modules["matplotlib"] = None
+import duckdb, nbsql
+from nbsql.report import notebook, write_report
+model = nbsql.fit(duckdb.connect(), "m", {CUSTOMERS!r}, target="churned", method="classic")
+print(notebook.summary_html(model.describe()))
+write_report(model, {str(tmp_path / "report.html")!r})
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
+    assert "churned" in done.stdout
+    assert "DependencyError" in done.stderr
+    assert "`report` extra" in done.stderr
+
+
+def test_the_notebook_summary_is_short(con):
+    rows = "SELECT 'k' || i % 30 AS y, 'v' || i % 60 AS x FROM range(300) AS t(i)"
+    summary = summary_html(nbsql.fit(con, "m", rows, target="y", method="classic").describe())
+    assert "and 22 more classes" in summary
+    assert "gives the label away" in summary
