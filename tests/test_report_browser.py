@@ -78,8 +78,8 @@ def test_awkward_text_stays_text(con, show, classes):
     model = nbsql.fit(con, "m", "t", target="<i id=x>", method="classic")
     page = show(model, "t")
     assert page.locator("#x, script").count() == 0
-    for section in ("#distributions", "#nomogram"):
-        assert {*AWKWARD, "a\\x010"} <= chart_texts(page, section)
+    assert {*AWKWARD, "a\\x010"} <= chart_texts(page, "#distributions")
+    assert all(value in page.text_content("#nomogram") for value in AWKWARD)
     assert "$a$ <u id=x>" in chart_texts(page, "#nomogram")
     assert all(label in page.text_content("#confusion") for label in labels)
 

@@ -21,6 +21,7 @@ _MOST_STEPS_AS_BARS = 5
 _FURTHEST_POINTS = 2000
 _NAMES_WIDTH = 190
 _LANE_HEIGHT = 14
+_LANES = (1, -1, 2, -2)  # Above a line, and below it.
 
 
 @chart
@@ -89,16 +90,15 @@ def nomogram(scales: Sequence[Axis], title: str) -> Axes:
         depth = lines[-1] - _LANE_HEIGHT * min([0, *lanes]) + 12
 
     axes = blank(_FULL, depth + 68, left=_NAMES_WIDTH, top=24)
-    for line, labels in zip(lines, placed, strict=True):
-        spots = [label.spot for label in labels]
+    for scale, line, labels in zip(scales, lines, placed, strict=True):
+        spots = [_clamped(mark.points) for mark in scale.marks]
         colours = [COLOURS[spot > 0] for spot in spots]
         axes.plot(spots, [line] * len(spots), color="#aab3be", lw=2)
         axes.scatter(spots, [line] * len(spots), 26, colours, zorder=3)
         for label in labels:
             level = line - label.lane * _LANE_HEIGHT
             axes.plot([label.spot] * 2, [line, level], color="#c9cfd7", lw=0.7, zorder=1)
-            backing = {"fc": "white", "ec": "none", "pad": 0}
-            axes.text(label.middle, level, label.text, ha="center", va="center", bbox=backing)
+            axes.text(label.middle, level, label.text, ha="center", va="center")
     axes.axvline(0, color=MUTED, lw=0.7, zorder=1)
     axes.set_yticks(lines, [text(scale.name, 26) for scale in scales], color=INK, weight="bold")
     axes.set(xlim=(low, high), ylim=(depth, 0), xlabel=title)
@@ -112,26 +112,27 @@ class _Label(NamedTuple):
     text: str
     spot: float
     middle: float
+    half: float
+    """Of its width."""
     lane: int
-    """1, 2, ... above the line and -1, -2, ... below it."""
 
 
 def _place_labels(marks: Sequence[Mark], low: float, high: float, letter: float) -> list[_Label]:
-    """Each label goes in the nearest lane that has room for it."""
-    labels, filled_to = [], dict[int, float]()
-    lanes = [side * away for away in range(1, len(marks) + 1) for side in (1, -1)]
-    for mark in sorted(marks, key=lambda mark: mark.points):
+    """Each label goes in the nearest lane with room for it, if any. The two ends choose first."""
+    labels: list[_Label] = []
+    ranked = sorted(marks, key=lambda mark: mark.points)
+    for mark in [*ranked[:1], *reversed(ranked[1:])]:
         spot, words = _clamped(mark.points), text(mark.label, 34)
         words += f" ({signed(mark.points)})" if spot != mark.points else ""
         half = (width(words) + 1) * letter / 2
         middle = min(max(spot, low + half), high - half)
-        lane = next(each for each in lanes if filled_to.get(each, -math.inf) <= middle - half)
-        filled_to[lane] = middle + half
-        labels.append(_Label(words, spot, middle, lane))
+        taken = {each.lane for each in labels if abs(each.middle - middle) < each.half + half}
+        if free := [lane for lane in _LANES if lane not in taken]:
+            labels.append(_Label(words, spot, middle, half, free[0]))
     return labels
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:.4g}%"
 
 

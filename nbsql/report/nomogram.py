@@ -21,6 +21,8 @@ _sql = Template("report/values")
 
 POINTS_PER_LOG_ODDS = 100
 _TERMS_PER_CLASS = 10
+_MOST_CRUSHING = 5
+_SLIGHT = 15  # Points that hardly move a probability, and so need no scale of their own.
 
 Scores = Sequence[float]
 """By the classes' places."""
@@ -36,6 +38,10 @@ class Axis(NamedTuple):
     marks: list[Mark]
     is_joint: bool = False
 
+    @property
+    def reach(self) -> float:
+        return max((abs(mark.points) for mark in self.marks), default=0)
+
 
 class Nomogram(NamedTuple):
     """The points for one class."""
@@ -43,6 +49,17 @@ class Nomogram(NamedTuple):
     label: Any
     start: float
     axes: list[Axis]
+
+    @property
+    def panels(self) -> list[list[Axis]]:
+        """The single columns' axes. Those that a shared scale would crush get a finer one."""
+        axes = sorted((axis for axis in self.axes if not axis.is_joint), key=lambda a: -a.reach)
+        panels: list[list[Axis]] = []
+        for axis in axes:
+            if not panels or panels[-1][0].reach > _MOST_CRUSHING * max(axis.reach, _SLIGHT):
+                panels.append([])
+            panels[-1].append(axis)
+        return panels
 
 
 PROBABILITY_SCALE = Axis(

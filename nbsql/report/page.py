@@ -15,6 +15,7 @@ from nbsql.output.replacing import PathLike, replacing
 from nbsql.report.distributions import read_distribution
 from nbsql.report.holdout import read_holdout
 from nbsql.report.nomogram import POINTS_PER_LOG_ODDS, PROBABILITY_SCALE, read_nomograms
+from nbsql.report.probes import can_probe
 from nbsql.report.rendering import render
 from nbsql.report.topics import Topic, tables_of, topics_of
 from nbsql.scoring import Input
@@ -73,7 +74,7 @@ def _contents(session: Session, model: "Model", rows: Source | None) -> dict[str
     description = describe(session, model.name, model.record, tables)
     topics = topics_of(model.plan, description)
     singles = [topic for topic in topics if not topic.is_joint]
-    joints = [topic for topic in topics if topic.is_joint and topic.scored]
+    joints = [topic for topic in topics if topic.is_joint and topic.scored and can_probe(topic)]
     distributions = [
         read_distribution(session, tables, topic, classes, charted)
         for topic in (*singles[:_MOST_CHARTED_TOPICS], *joints[:_MOST_JOINTS])

@@ -29,6 +29,11 @@ class Probe(NamedTuple):
     """One for each of the topic's columns."""
 
 
+def can_probe(topic: Topic) -> bool:
+    """Not if it reads a column twice, as a month and a weekday: a cell is made for one reading."""
+    return len(set(topic.lead.columns)) == len(topic.lead.columns)
+
+
 def value_probes(distribution: Distribution) -> list[Probe]:
     """For a topic with one value per row: its commonest levels, or steps along its scale."""
     topic = distribution.topic
@@ -73,7 +78,9 @@ def _inside_bins(reading: Reading, kind: Binned) -> dict[str, Any]:
         return {names[bisect_left(kind.edges or (), n)]: moment for n, moment in moments.items()}
     edges = list(kind.edges or [0.0])
     widths = [high - low for low, high in pairwise(edges)] or [max(abs(edges[0]), 1)]
-    limits = [edges[0] - widths[0], *edges, edges[-1] + widths[-1]]
+    # Where every edge is positive, the column may well hold nothing below 0.
+    below = min(widths[0], 2 * edges[0]) if edges[0] > 0 else widths[0]
+    limits = [edges[0] - below, *edges, edges[-1] + widths[-1]]
     middles = [_cell(reading, float(f"{(a + b) / 2:.15g}")) for a, b in pairwise(limits)]
     return dict(zip(names, middles, strict=False))
 

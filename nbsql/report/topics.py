@@ -7,7 +7,7 @@ from functools import cached_property
 
 from nbsql.data import Reading
 from nbsql.description import Description, ModelTables
-from nbsql.kinds import Feature
+from nbsql.kinds import Feature, Kind
 from nbsql.planning import Plan
 
 
@@ -18,7 +18,7 @@ class Topic:
     features: tuple[Feature, ...]
 
     @cached_property
-    def lead(self) -> Feature:
+    def lead(self) -> Feature[Kind]:
         """The feature with the most readable values: counted rather than fitted, whole words."""
         return min(
             self.features,
