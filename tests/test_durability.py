@@ -193,7 +193,7 @@ def test_ctrl_c_while_duckdb_is_busy(con, old):
         keyboard, watchdog = threading.Timer(0.1, press_ctrl_c), threading.Timer(10, rescue)
         watchdog.start()
         with on_statement("CREATE TEMP", keyboard.start), pytest.raises(KeyboardInterrupt):
-            fit(con, endless + " WHERE hash(i) = 1", replace=True)
+            fit(con, endless + " WHERE i % 1001 = 0", replace=True)
         watchdog.cancel()
         assert not rescued.is_set(), "The query ran on after Ctrl-C"
         assert state(con) == old
