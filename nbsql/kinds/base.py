@@ -154,3 +154,6 @@ class Smoother:
         """A value worked out once per row from the readings, however many parts use it."""
         fresh = Variable(f"{hint}:{len(self.codes) + 1}", expression)
         return self.codes.setdefault(expression, fresh).ref
+
+    def next_table_name(self) -> str:
+        return f"weights_{len(self.tables) + 1}"

@@ -88,7 +88,9 @@ class Binned(Discrete):
 
     @classmethod
     def parts(cls, features: Sequence["Feature[Binned]"], smoother: Smoother) -> Iterator[Part]:
-        tables = dense_tables(smoother, {f.name: f.kind.formula(smoother) for f in features})
+        tables = dense_tables(
+            smoother, {f.name: f.kind.formula(smoother.options) for f in features}
+        )
         nothing = [0.0] * len(smoother.classes)
         for feature in features:
             kind, column = feature.kind, feature.columns[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from nbsql.data import Reading
-from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, Smoothing
 from nbsql.kinds.levels import level_code, plain_spellings, spell_level
 from nbsql.kinds.likelihood import Formula, dense_tables, lidstone, towards_prior
 from nbsql.kinds.parts import Inline, Lookup, Part
@@ -30,9 +30,9 @@ class Discrete(Kind):
     shrinkage: float | None = None
     """Instead of `alpha`: this many pseudo-rows per value, shared out by the classes' sizes."""
 
-    def formula(self, smoother: Smoother) -> Formula:
+    def formula(self, options: Smoothing) -> Formula:
         if self.shrinkage is None:
-            return lidstone(smoother.options)
+            return lidstone(options)
         return towards_prior(self.shrinkage)
 
 
@@ -59,7 +59,7 @@ class Categorical(Discrete):
         rows = smoother.session.rows(_sql.crowded(smoother.statistics.counts, names, most))
         crowded = {name for (name,) in rows}
         small = [feature for feature in features if feature.name not in crowded]
-        tables = dense_tables(smoother, {f.name: f.kind.formula(smoother) for f in small})
+        tables = dense_tables(smoother, {f.name: f.kind.formula(smoother.options) for f in small})
         plain = plain_spellings(smoother.session, (v for table in tables.values() for v in table))
         nothing = [0.0] * len(smoother.classes)
         for feature in small:
@@ -75,5 +75,5 @@ class Categorical(Discrete):
 def _many_levels(feature: Feature[Categorical], smoother: Smoother) -> Part:
     """A row is a bag of two terms, its exact and its plain spelling, of which one can match."""
     counts = _sql.counts_by_spelling(smoother.statistics.counts, feature.name)
-    bag, formula = Bag((_sql.spellings(feature.value),)), feature.kind.formula(smoother)
+    bag, formula = Bag((_sql.spellings(feature.value),)), feature.kind.formula(smoother.options)
     return Vocabulary.of(smoother, counts).part(feature.name, bag, formula, shown=_sql.unmarked())

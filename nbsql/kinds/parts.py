@@ -52,7 +52,9 @@ class Joined:
     sparse table has (value, base, lifts), and a weight is `base + unseen[place] + lift`.
     """
 
-    feature: str
+    feature: str | None
+    """None if several features share the table, which then has `feature` and `shown` columns and
+    holds weighted values."""
     bag: Bag
     table: str
     unseen: Weights | None = None

@@ -57,7 +57,7 @@ class Vocabulary:
         unobserved pairs need no storage.
         """
         smoother = self.smoother
-        name = f"weights_{len(smoother.tables) + 1}"
+        name = smoother.next_table_name()
         pairs = _sql.pairs(self.counts, smoother.classes.places, self.cells)
         summed = [summand(self.any_pair) for summand in summands]
         idf = _sql.idf(smoother.statistics.idf, feature) if bag.tfidf else None

@@ -34,7 +34,7 @@ def explanation_query(
         kept = [find_column(rows.source.columns if rows.source else (), name).name for name in keep]
         rows.check_free(names, kept)
         keep = literal(kept)
-    ctes = chain(scorer, rows, [("encoded", scorer.codes)], numbered=True)
+    ctes = chain(scorer, rows, numbered=True)
     lines = lines_ctes(scorer, rows, _sql.every_place(len(scorer.classes)), keep)
     return _sql.explain(ctes, lines, scorer.classes, keep, names, bool(scorer.joins))
 

@@ -65,10 +65,9 @@ def output_name(prefix: str, name: str) -> str:
 
 
 def scoring_steps(scorer: Scorer, relative: bool = True) -> list[Step]:
-    """From the readings to `nb__sums`."""
+    """From the codes to `nb__sums`."""
     sums = scorer.sums(relative)
     return [
-        ("encoded", scorer.codes),
         ("looked_up", sums.terms),
         ("summed", [Variable("sums", sums.scores)]),
     ]
@@ -77,7 +76,7 @@ def scoring_steps(scorer: Scorer, relative: bool = True) -> list[Step]:
 def chain(
     scorer: Scorer,
     rows: Input,
-    steps: Sequence[Step],
+    steps: Sequence[Step] = (),
     *,
     numbered: bool = False,
     refused: Sequence[str] | None = None,
@@ -112,5 +111,9 @@ def scalar(scorer: Scorer, record: Sql, steps: Sequence[Step], result: Sql) -> S
         return _sql.subquery(chain(scorer, rows, steps), result)
     unknown = Input(Sql())
     readings = [reading.of(*unknown.cell(reading.column)) for reading in scorer.readings]
-    layers = [variables for variables in (readings, *(each for _, each in steps)) if variables]
+    layers = [
+        variables
+        for variables in (readings, scorer.codes, *(each for _, each in steps))
+        if variables
+    ]
     return _sql.nested(record, columns, layers, result)

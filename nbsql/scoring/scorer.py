@@ -63,11 +63,11 @@ def build_scorer(
     weights = {feature.name: feature.weight for feature in plan.features if feature.weight}
     scored = [feature for feature in plan.features if feature.name in weights]
     parts = [
-        _weighted(part, weights[part.feature])
+        _weighted(part, weights[part.feature]) if part.feature is not None else part
         for kind, features in by_kind(scored).items()
         for part in kind.parts(features, smoother)
     ]
-    order = {name: position for position, name in enumerate(weights)}
+    order: dict[str | None, int] = {name: position for position, name in enumerate(weights)}
     intercepts = [
         (math.log(prior) if prior else IMPOSSIBLE) + plan.intercepts.get(text, 0.0)
         for text, prior in zip(classes.texts, classes.priors, strict=True)
@@ -77,7 +77,7 @@ def build_scorer(
         intercepts,
         readings_of(plan.features),
         list(smoother.codes.values()),
-        sorted(parts, key=lambda part: order[part.feature]),
+        sorted(parts, key=lambda part: order.get(part.feature, len(order))),
         smoother.tables,
         tuple(kept),
     )

@@ -64,9 +64,13 @@ class Session:
         _trace.debug("%s;", query)
         # A wrapped connection's `execute` runs in its own frame, out of sight of our objects.
         run = self.con.sql if self._mentions_object(query) else self.con.execute
-        with translated_errors():
-            result = self._call(run, query)
-            return [] if result is None else list(result.fetchall())
+        try:
+            with translated_errors():
+                result = self._call(run, query)
+                return [] if result is None else list(result.fetchall())
+        except KeyboardInterrupt:
+            self.con.interrupt()  # Else the query runs on, and the rollback waits for it.
+            raise
 
     def value(self, query: Sql) -> Any:
         """The first value of a query's first row, or None."""

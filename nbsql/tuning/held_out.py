@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from types import SimpleNamespace
 
 from nbsql.counting import measure_idf
 from nbsql.counting.folds import Folds
@@ -79,7 +78,7 @@ class HeldOut:
         sample = self.sample
         if discrete := _having(candidates, first, Role.COLUMN, Role.JOINT):
             numbers, features = zip(*discrete, strict=True)
-            formula = features[0].kind.formula(SimpleNamespace(options=self.plan.smoothing))(Cell())
+            formula = features[0].kind.formula(self.plan.smoothing)(Cell())
             yield _sql.levels(
                 *self.keyed(features), numbers, formula, len(sample.classes), self.rows, fold
             )
@@ -119,11 +118,11 @@ class HeldOut:
             scorer = build_scorer(session, plan, statistics)
             held = folds.held_out(fold)
             rows = Input.from_examples(replace(held, relation=_sql.first(held.relation, self.rows)))
-            ctes = chain(scorer, rows, [("encoded", scorer.codes)], numbered=True)
+            ctes = chain(scorer, rows, numbered=True)
             every = _explanation.every_place(len(scorer.classes))
             parts = lines_ctes(scorer, rows, every, literal(["nb__example"]))
             numbers = {feature.name: number for number, feature in given}
-            by_rank = [numbers[part.feature] for part in scorer.parts]
+            by_rank = [numbers[str(part.feature)] for part in scorer.parts]
             session.run(
                 _sql.insert_lines(lines, ctes, parts, by_rank, scorer.classes, sample.classes)
             )

@@ -44,9 +44,15 @@ nb__lines AS (
     FROM nb__asked AS r
 {% for rank, join in joins %}
     UNION ALL
-    SELECT {{ carried }}, {'rank': {{ rank }}, 'feature': {{ join.feature | value }}, 'value': nb__value, 'contribution': nb__contributions[nb__at]}
+    SELECT {{ carried }}, {'rank': {{ rank }}, 'feature': nb__feature, 'value': nb__value, 'contribution': nb__contributions[nb__at]}
     FROM nb__asked JOIN (
-        SELECT nb__row, {% if join.shown %}{{ join.shown }}{% else %}value{% endif %} AS nb__value, contributions AS nb__contributions
+        SELECT
+            nb__row, contributions AS nb__contributions,
+{% if join.feature is none %}
+            feature AS nb__feature, shown AS nb__value
+{% else %}
+            {{ join.feature | value }} AS nb__feature, {% if join.shown %}{{ join.shown }}{% else %}value{% endif %} AS nb__value
+{% endif %}
         FROM ({{ by_term(join, classes) }})
     ) USING (nb__row)
 {% endfor %}
@@ -71,7 +77,7 @@ SELECT
     {{ infinite_if_impossible(contribution) }} AS {{ names[4] | name }}
 FROM nb__lines
 {% if ordered %}
-ORDER BY nb__row ASC, nb__at ASC, nb__line.rank ASC, nb__line.value ASC
+ORDER BY nb__row ASC, nb__at ASC, nb__line.rank ASC, nb__line.feature ASC, nb__line.value ASC
 {% endif %}
 {% endmacro %}
 

@@ -5,7 +5,7 @@
 
 {# Each row's known terms, with their amounts and weights. Unknown terms drop out here. #}
 {% macro matched(join, table) %}
-{% set rows %}nb__read{% endset %}
+{% set rows %}nb__encoded{% endset %}
 {{ name(join) }} AS {% if join.unseen is none %}NOT {% endif %}MATERIALIZED (
     SELECT nb__row, {% if join.bag.tfidf %}{{ tfidf() }} AS {% endif %}amount, weights.*
     FROM {{ frequencies(join.bag, rows, ["nb__row"]) if join.bag.tfidf else unpacked(join.bag, rows, ["nb__row"], false) }} AS terms
@@ -60,7 +60,7 @@ list_transform([list_sort(lifts, 'ASC')], lambda sorted: flatten(list_transform(
 list_transform({{ join.unseen | doubles }}, lambda unseen, place: factor * (base + total * unseen + coalesce(lifts[place], 0)))
 {% endmacro %}
 
-{# (nb__row, value, the term's contribution to each class). #}
+{# (nb__row, value, the term's contribution to each class), and a wide table's other columns. #}
 {% macro by_term(join, classes) %}
 {% set over %}OVER (PARTITION BY nb__row){% endset %}
 WITH terms AS (
@@ -71,7 +71,7 @@ WITH terms AS (
     )
 )
 {% if join.unseen is none %}
-SELECT nb__row, value, [{% for place in range(1, classes + 1) %}w{{ place }} * amount * factor, {% endfor %}] AS contributions
+SELECT *, [{% for place in range(1, classes + 1) %}w{{ place }} * amount * factor, {% endfor %}] AS contributions
 FROM terms
 {% else %}
 SELECT nb__row, value, {{ from_sparse(join) }} AS contributions

@@ -29,16 +29,22 @@ nb__read AS NOT MATERIALIZED (
         {{ define(readings) }}
     FROM nb__input AS r
 ),
+nb__encoded AS NOT MATERIALIZED (
+    SELECT
+        *,
+        {{ define(scorer.codes) }}
+    FROM nb__read AS r
+),
 {% for join in scorer.joins %}
 {{ matched(join, scorer.tables[join.table]) }},
 {% if summed %}
 {{ sums(join, scorer.classes | length) }},
 {% endif %}
 {% endfor %}
-{% set last = namespace(name="nb__read" | name) %}
+{% set last = namespace(name="nb__encoded" | name) %}
 {% if scorer.joins and summed %}
 nb__joined AS NOT MATERIALIZED (
-    FROM nb__read
+    FROM nb__encoded
 {% for join in scorer.joins %}
     LEFT JOIN {{ ("nb__summed_" ~ join.table) | name }} USING (nb__row)
 {% endfor %}

@@ -14,7 +14,7 @@ FROM {{ each }} WHERE fold = {{ loop.index0 }}
 SELECT temperature
 FROM {{ with_normaliser(tried, log_shares, temperature) }}
 GROUP BY temperature
-ORDER BY round(sum(share * (normaliser - scores[place])) + {{ ridge }} * (1 - temperature) * (1 - temperature) / 2, 6), temperature
+ORDER BY round(sum(share * (normaliser - scores[place])) + {{ ridge }} * (1 - temperature) * (1 - temperature) / 2, 6) ASC, temperature ASC
 LIMIT 1
 {% endmacro %}
 

@@ -2,7 +2,7 @@
 {% from "data/reading.sql" import define %}
 
 {% macro gather(queries, classes) %}
-SELECT candidate, list(x::DOUBLE ORDER BY row * {{ classes }} + place) AS contributions
+SELECT candidate, list(x::DOUBLE ORDER BY row * {{ classes }} + place ASC) AS contributions
 FROM (
 {% for query in queries %}
     ({{ query }})

@@ -5,7 +5,7 @@
 {% macro strengths(sample, contributions, rows, keyed, numbers, keys) %}
 WITH surprises AS (
     SELECT
-        flatten(list(list_transform({{ sample.shares | doubles }}, lambda share, c: nb__weight * ((c = nb__place)::INTEGER - share)) ORDER BY nb__row)) AS surprise,
+        flatten(list(list_transform({{ sample.shares | doubles }}, lambda share, c: nb__weight * ((c = nb__place)::INTEGER - share)) ORDER BY nb__row ASC)) AS surprise,
         sum(nb__weight) AS weight
     FROM {{ sample.examples.relation }}
     WHERE nb__row <= {{ rows }}
@@ -17,7 +17,7 @@ variety AS (
 )
 SELECT candidate, round(list_dot_product(contributions, surprise) / weight, 8) AS strength, levels
 FROM {{ contributions }} JOIN variety USING (candidate), surprises
-ORDER BY strength DESC, candidate
+ORDER BY strength DESC, candidate ASC
 {% endmacro %}
 
 {# A cell's errors sum to G and their squares to S. Then (G^2 - S) / (S + 5) is about what a
@@ -28,7 +28,7 @@ WITH errors AS (
     FROM (SELECT row, unnest(errors) AS error, generate_subscripts(errors, 1) AS place FROM {{ residuals }})
     WHERE abs(error) > 0.05{% if binary %} AND place = 1{% endif %}
 
-    ORDER BY row, place
+    ORDER BY row ASC, place ASC
     LIMIT {{ most_errors }}
 ),
 located AS (
@@ -52,5 +52,5 @@ gains AS (
     FROM cells
     GROUP BY cells.pair
 )
-SELECT pair FROM gains WHERE gain > 4 * noise + 1e-3 ORDER BY gain DESC, pair LIMIT {{ most_pairs }}
+SELECT pair FROM gains WHERE gain > 4 * noise + 1e-3 ORDER BY gain DESC, pair ASC LIMIT {{ most_pairs }}
 {% endmacro %}

@@ -37,7 +37,7 @@ FROM {{ drawn }}
 {% macro arrange(drawn, most_bytes, is_frequency_table, folds) %}
 WITH nb__affordable AS (
     FROM {{ drawn }}
-    QUALIFY sum(nb__bytes) OVER (ORDER BY nb__shuffle) - nb__bytes <= {{ most_bytes }}
+    QUALIFY sum(nb__bytes) OVER (ORDER BY nb__shuffle ASC) - nb__bytes <= {{ most_bytes }}
 ),
 nb__by_class AS (
     SELECT nb__place, quantile_disc(nb__weight, 0.75) AS nb__usual, sum(nb__weight) AS nb__size
@@ -52,10 +52,10 @@ nb__marked AS (
 )
 SELECT
     *,
-    row_number() OVER (ORDER BY nb__has_peers DESC, nb__shuffle) AS nb__row,
-    row_number() OVER (ORDER BY nb__place, nb__shuffle) % {{ folds }} AS nb__fold
+    row_number() OVER (ORDER BY nb__has_peers DESC, nb__shuffle ASC) AS nb__row,
+    row_number() OVER (ORDER BY nb__place ASC, nb__shuffle ASC) % {{ folds }} AS nb__fold
 FROM nb__marked
-ORDER BY nb__row
+ORDER BY nb__row ASC
 {% endmacro %}
 
 {# (rows, rows with peers, the weight of an independent row, places, their weights) #}

@@ -3,7 +3,7 @@
 
 {% macro by_row(sample, contributions, candidates, rows, without) %}
 {% set classes = sample.classes | length %}
-WITH flat AS (SELECT flatten(list(contributions ORDER BY candidate)) AS cells FROM {{ contributions }})
+WITH flat AS (SELECT flatten(list(contributions ORDER BY candidate ASC)) AS cells FROM {{ contributions }})
 SELECT
     nb__row AS row, nb__place AS place, nb__fold AS fold, nb__weight / {{ sample.unit }} AS share,
     {% if without is none %}share{% else %}CASE WHEN fold = {{ without }} THEN 0 ELSE share END{% endif %} AS weight,
@@ -17,7 +17,7 @@ WHERE nb__row <= {{ rows }}
 
 {# How far apart each candidate sets neighbouring classes, as a root mean square. #}
 {% macro spreads(contributions, classes) %}
-SELECT list(list_distance(contributions[1:-1:{{ classes }}], contributions[2:-1:{{ classes }}]) / sqrt(2 * len(contributions) / {{ classes }}) ORDER BY candidate)
+SELECT list(list_distance(contributions[1:-1:{{ classes }}], contributions[2:-1:{{ classes }}]) / sqrt(2 * len(contributions) / {{ classes }}) ORDER BY candidate ASC)
 FROM {{ contributions }}
 {% endmacro %}
 
@@ -55,12 +55,12 @@ FROM {{ contributions }}
 {# (loss, gradient by weight, gradient by intercept) #}
 {% macro loss_and_gradient(residuals, contributions, classes) %}
 WITH total AS (
-    SELECT sum(weight * loss) AS loss, flatten(list(list_transform(errors, lambda e: weight * e) ORDER BY row)) AS errors
+    SELECT sum(weight * loss) AS loss, flatten(list(list_transform(errors, lambda e: weight * e) ORDER BY row ASC)) AS errors
     FROM {{ residuals }}
 )
 SELECT
     loss,
-    (SELECT list(list_dot_product(contributions, errors) ORDER BY candidate) FROM {{ contributions }}, total),
+    (SELECT list(list_dot_product(contributions, errors) ORDER BY candidate ASC) FROM {{ contributions }}, total),
     list_transform(range(1, {{ classes + 1 }}), lambda c: list_sum(errors[c:-1:{{ classes }}]))
 FROM total
 {% endmacro %}
