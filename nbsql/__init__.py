@@ -34,6 +34,7 @@ if TYPE_CHECKING:
         Text,
     )
     from nbsql.model import Model
+    from nbsql.portable import import_model
     from nbsql.sources import File
 
 __all__ = [
@@ -64,6 +65,7 @@ __all__ = [
     "cross_validate",
     "drop",
     "fit",
+    "import_model",
     "load",
     "models",
 ]
@@ -73,8 +75,10 @@ logging.getLogger("nbsql").addHandler(logging.NullHandler())
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `nbsql --help` does not wait for DuckDB.
+    if name in ("sklearn", "spark"):
+        return import_module(f"nbsql.{name}")
     if name in __all__:
-        for module in ("sources", "kinds", "api"):
+        for module in ("sources", "kinds", "api", "portable"):
             if found := getattr(import_module(f"nbsql.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'nbsql' has no attribute {name!r}")

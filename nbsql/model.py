@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from importlib import import_module
+from os import PathLike
 from typing import Any
 
 from duckdb import DuckDBPyRelation
@@ -54,6 +56,9 @@ class Model:
             f"<nbsql.Model {self.name!r}: {plan.method}, {plan.target.name!r} from "
             f"{len(plan.columns)} columns, {self.record.rows:,} rows>"
         )
+
+    def _repr_html_(self) -> str:
+        return self.describe()._repr_html_()
 
     @property
     def name(self) -> str:
@@ -152,6 +157,16 @@ class Model:
         """Classes, features, what was left out and why, warnings and history."""
         with self.session() as session:
             return describe(session, self.name, self.record, self.tables)
+
+    def report(
+        self, path: str | PathLike[str], source: Any = None, *, overwrite: bool = False
+    ) -> None:
+        """Write one self-contained HTML page, with metrics if `source` has labelled rows."""
+        import_module("nbsql.report").write_report(self, path, source, overwrite=overwrite)
+
+    def export(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the model as one file of data, or as a standalone script if `path` ends in .sql."""
+        import_module("nbsql.portable").export_model(self, path, overwrite=overwrite)
 
     def conditionals(self) -> DuckDBPyRelation:
         """(feature, value, class, n, probability): each feature's distribution in each class."""

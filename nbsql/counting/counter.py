@@ -22,6 +22,9 @@ _MOST_AGGREGATED_COLUMNS = 500
 # Below this many rows, setting up hash tables costs more than unpivoting.
 _FEW_ROWS = 20_000
 
+# A row group is read by one thread, and a few hundred thousand texts may be a single group.
+_LEAST_ROWS_TO_SPREAD, _MOST_ROWS_TO_SPREAD = 500, 1_000_000
+
 
 def count(
     examples: Examples,
@@ -113,6 +116,8 @@ def _totals(examples: Examples, asked: list[Asked[Total]]) -> Iterator[Sql]:
 
 def _terms(examples: Examples, tally: Terms, feature: Feature, idf: Sql) -> Sql:
     rows = examples.read(feature.readings, numbered=tally.bag.tfidf)
+    if _LEAST_ROWS_TO_SPREAD <= examples.size <= _MOST_ROWS_TO_SPREAD:
+        rows = _sql.spread_over_threads(rows)
     if tally.bag.tfidf:
         return _sql.tfidf_terms(tally, rows, idf)
     return _sql.terms(tally, rows, examples.weighted)

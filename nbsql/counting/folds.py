@@ -11,15 +11,32 @@ from nbsql.sql import Sql, Template
 
 _sql = Template("counting/folds")
 
+# Copying and sorting a large table costs more than reading it once for each fold.
+_MOST_ROWS_TO_COPY = 200_000
+
+# Chance alone spreads a class of this size over ten folds to within 1% of even.
+_LEAST_ROWS_TO_DRAW = 100_000
+
 
 class Folds:
-    """Each class's rows are shuffled by the seed and dealt out in turn."""
+    """Each class's rows are shuffled by the seed and dealt out in turn.
+
+    In a large table, the rows of large classes draw a fold instead.
+    """
 
     def __init__(self, examples: Examples, folds: int, seed: int) -> None:
         self.numbers = range(folds)
-        rows = examples.with_row_numbers()
-        table = examples.session.scratch("folds", _sql.dealt(rows.relation, folds, seed))
-        self._examples = replace(rows, relation=table)
+        session, rows = examples.session, examples.with_row_numbers()
+        if examples.numbered and examples.size > _MOST_ROWS_TO_COPY:
+            small = session.scratch("small", _sql.small_classes(rows.relation, _LEAST_ROWS_TO_DRAW))
+            deal = session.scratch(
+                "deal", _sql.deal(_sql.within(rows.relation, small), folds, seed)
+            )
+            any_dealt = session.count(deal)
+            relation = _sql.drawn(rows.relation, deal if any_dealt else None, folds, seed)
+        else:
+            relation = session.scratch("folds", _sql.dealt(rows.relation, folds, seed))
+        self._examples = replace(rows, relation=relation)
 
     def held_out(self, fold: int) -> Examples:
         size = self._examples.size // len(self.numbers)
@@ -27,24 +44,27 @@ class Folds:
 
     def training(self, fold: int) -> Examples:
         size = self._examples.size - self.held_out(fold).size
-        return replace(
-            self._examples, relation=_sql.except_for(self._examples.relation, fold), size=size
-        )
+        relation = _sql.except_for(self._examples.relation, fold)
+        return replace(self._examples, relation=relation, size=size)
 
     def statistics(self, features: Sequence[Feature], idf: Sql) -> Iterator[tuple[int, Statistics]]:
         """Count once, by class and fold; each fold's training counts are the total less its own."""
-        session = self._examples.session
-        tagged = replace(self._examples, relation=_sql.tagged(self._examples.relation))
-        parts = count(tagged, features, idf)
+        session, folds = self._examples.session, len(self.numbers)
+        labels = session.scratch("labels", _sql.labels(self._examples.relation))
+        tagged = _sql.tagged(self._examples.relation, labels, folds)
+        parts = count(replace(self._examples, relation=tagged), features, idf)
 
-        def select(only: int | None = None, but: int | None = None) -> Statistics:
-            classes, counts, moments = (_sql.untagged(table, only, but) for table in parts.tables)
+        def select(*wanted: int) -> Statistics:
+            classes, counts, moments = (
+                _sql.untagged(table, labels, folds, wanted) for table in parts.tables
+            )
             return Statistics(classes, counts, moments, idf)
 
-        total = add(session, [select()])
+        total = add(session, [select(*self.numbers)])
         for fold in self.numbers:
             with session.scratch_scope():
                 # Moments are few, and adding the others up loses no precision, as subtracting can.
-                whole = replace(total, moments=select(but=fold).moments)
-                own = replace(select(only=fold), moments=select(only=-1).moments)
+                others = select(*(number for number in self.numbers if number != fold))
+                whole = replace(total, moments=others.moments)
+                own = replace(select(fold), moments=select().moments)
                 yield fold, difference(session, whole, own)

@@ -61,8 +61,10 @@ class Reading:
         family = given.family if given else None
         if self.form == "level":
             return _sql.level(cell, trained.family, family)
-        if self.form in ("text", "list", "map"):
-            return getattr(_sql, self.form)(cell)  # type: ignore[no-any-return]
+        if self.form == "map":
+            return _sql.map(cell, family == "map")
+        if self.form in ("text", "list"):
+            return _sql.text(cell) if self.form == "text" else _sql.list(cell)
         if trained.family == "time":
             zoned = "WITH TIME ZONE" in trained.type
             return _sql.time(cell, trained.name, zoned, self.form)

@@ -1,6 +1,9 @@
 """A model at a glance."""
 
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from nbsql.data import Classes
@@ -50,10 +53,13 @@ class Description:
     warnings: list[str]
     history: tuple[Event, ...]
 
+    def _repr_html_(self) -> str:
+        return str(import_module("nbsql.report.notebook").summary_html(self))
+
 
 def describe(session: Session, name: str, record: Record, tables: ModelTables) -> Description:
     plan, history = record.plan, record.history
-    classes = Classes.read(session, tables.statistics.classes, plan.target, plan.priors)
+    classes = plan.classes(session, tables.statistics.classes)
     features = [FeatureSummary(*row) for row in session.rows(tables.importance())]
     telling: dict[Any, list[tuple[str, str | None]]] = {label: [] for label in classes.labels}
     for label, feature, value, *_ in session.rows(tables.telling_values(_TELLING_VALUES)):
@@ -72,7 +78,11 @@ def describe(session: Session, name: str, record: Record, tables: ModelTables) -
         ),
         features=features,
         left_out=dict(plan.left_out),
-        warnings=[*_giveaways(record, features), *lookalike_warnings(session, tables)],
+        warnings=[
+            *_giveaways(record, features),
+            *_lookalike_classes(classes),
+            *lookalike_warnings(session, tables),
+        ],
         history=history,
     )
 
@@ -101,3 +111,13 @@ def _giveaways(record: Record, features: list[FeatureSummary]) -> list[str]:
         for column in dict.fromkeys(telling)
         if record.rows >= _LEAST_ROWS_FOR_GIVEAWAY
     ]
+
+
+def _lookalike_classes(classes: Classes) -> Iterator[str]:
+    """A label typed two ways makes two classes, which is seldom meant."""
+    seen: dict[str, str] = {}
+    for label in (each for each in classes.labels if isinstance(each, str)):
+        plain = unicodedata.normalize("NFKC", label).casefold().strip().removesuffix(".")
+        if (first := seen.setdefault(plain, label)) != label:
+            yield f"The labels {first!r} and {label!r} look alike, but are two classes."
+            return

@@ -1,9 +1,10 @@
 """Queries over a model's statistics: distributions, importance and telling values."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from nbsql.data import Statistics
+from nbsql.data import Reading, Statistics
 from nbsql.kinds import Feature, by_kind
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
@@ -34,7 +35,7 @@ class ModelTables:
 
     def telling_values(self, most: int) -> Sql:
         """(class, feature, value, lift, score): the values that speak most for each class."""
-        return _sql.telling_values(self._evidence, self.plan.features, most)
+        return _sql.telling_values(self._evidence, _readable(self.plan.features), most)
 
     def lookalike_levels(self) -> Sql | None:
         """(feature, levels that differ only in case or padding), a few for each feature."""
@@ -61,3 +62,15 @@ class ModelTables:
 
 def _has_text_levels(feature: Feature) -> bool:
     return feature.kind.name == "categorical" and feature.columns[0].family == "text"
+
+
+def _readable(features: Sequence[Feature]) -> list[Feature]:
+    """The features whose values people can read: no wide joints, and only the first view of a
+    column (its bins, or its words), which speaks with the weight of all."""
+    first_views: dict[tuple[Reading, ...], Feature] = {}
+    for feature in features:
+        if feature.kind.name != "joint" or len(feature.columns) == 2:
+            key = tuple(feature.readings)
+            first = first_views.get(key, replace(feature, weight=0.0))
+            first_views[key] = replace(first, weight=first.weight + feature.weight)
+    return list(first_views.values())

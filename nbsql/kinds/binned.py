@@ -1,6 +1,7 @@
 """Numbers cut into bins, which are then counted like levels."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timezone
@@ -23,7 +24,11 @@ from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/binned")
 
-CALENDAR_PARTS = ("month", "weekday", "hour")
+CALENDAR_PARTS = {
+    "month": dict(enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)),  # noqa: SIM905
+    "weekday": dict(enumerate(("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), 1)),
+    "hour": {hour: f"{hour}h" for hour in range(24)},
+}
 
 
 @dataclass(frozen=True)
@@ -104,12 +109,7 @@ class Binned(Discrete):
 
     def key(self, number: Sql) -> Sql:
         """The number's bin, from 1, or NULL."""
-        # No double lies between an edge and the one before it, so `>` serves for both sides.
-        limits = [
-            edge if side == "right" else math.nextafter(edge, -math.inf)
-            for edge, side in self._sided_edges()
-        ]
-        return bin_number(number, limits)
+        return bin_number(number, self._limits())
 
     def spell(self, column: Column, key: Sql) -> Sql:
         """The text under which a bin is stored."""
@@ -129,7 +129,25 @@ class Binned(Discrete):
         sided = [(_spell_edge(edge, dated), side == "right") for edge, side in self._sided_edges()]
         lows = ["(-inf", *(("(" if below else "[") + edge for edge, below in sided)]
         highs = [*(edge + ("]" if below else ")") for edge, below in sided), "inf)"]
-        return [f"{low}, {high}" for low, high in zip(lows, highs, strict=True)]
+        ranges = [f"{low}, {high}" for low, high in zip(lows, highs, strict=True)]
+        return self._calendar_names(self.part, ranges) if self.part else ranges
+
+    def _limits(self) -> list[float]:
+        """Each bin's greatest number. No double lies between an edge and the one before it."""
+        return [
+            edge if side == "right" else math.nextafter(edge, -math.inf)
+            for edge, side in self._sided_edges()
+        ]
+
+    def _calendar_names(self, part: str, ranges: list[str]) -> list[str]:
+        limits = self._limits()
+        members: list[list[str]] = [[] for _ in ranges]
+        for number, name in CALENDAR_PARTS[part].items():
+            members[bisect_left(limits, number)].append(name)
+        return [
+            "-".join(dict.fromkeys(names[:1] + names[-1:])) or numbers
+            for names, numbers in zip(members, ranges, strict=True)
+        ]
 
     def _sided_edges(self) -> list[tuple[float, str]]:
         edges = self.edges or ()

@@ -54,16 +54,19 @@ def _quantiles(wanted: Sequence[tuple[Reading, int]], sample: Examples) -> list[
     query = _sql.quantiles(sample.read(readings), [reading.ref for reading in readings], asked)
     found = {(index, bins): gaps for index, bins, gaps in sample.session.rows(query)}
     return [
-        [_round_between(*gap) for gap in found.get((readings.index(reading), bins), [])]
+        [_round_between(*gap, reading) for gap in found.get((readings.index(reading), bins), [])]
         for reading, bins in wanted
     ]
 
 
-def _round_between(low: float, high: float) -> float:
-    """A short number near the middle of the gap, so that bins read well."""
+def _round_between(low: float, high: float, reading: Reading) -> float:
+    """A short number or a round time near the middle of the gap, so that bins read well."""
     middle = low / 2 + high / 2
-    edge = round(middle, math.ceil(-math.log10((high / 2 - low / 2) or 1)))
-    return edge if low <= edge < high else low
+    if reading.column.family == "time" and reading.form == "number":
+        choices = [middle // unit * unit for unit in (86_400, 3_600, 60, 1)]
+    else:
+        choices = [round(middle, math.ceil(-math.log10((high / 2 - low / 2) or 1)))]
+    return next((edge for edge in choices if low <= edge < high), low)
 
 
 def _supervised(reading: Reading, cuts: list[float], bins: int, sample: Examples) -> list[float]:

@@ -72,7 +72,11 @@ def _products(
     present = smoother.code(feature.name, _numbers.present(feature.value))
     constant = [-0.5 * math.log(2 * math.pi * variance) for variance in variances]
     linear, square = [0.0] * len(offsets), [0.0] * len(offsets)
-    products = [Product(present, constant), Product(x, linear), Product(_sql.square(x), square)]
+    products = [
+        Product(present, constant, feature.value),
+        Product(x, linear),
+        Product(_sql.square(x), square),
+    ]
     for index, (offset, variance) in enumerate(zip(offsets, variances, strict=True)):
         if offset**2 + spread <= _MOST_MAGNIFICATION * variance:
             constant[index] -= 0.5 * offset**2 / variance

@@ -123,6 +123,11 @@ def _digit(
     return _sql.unless(code, UNKNOWN), UNKNOWN + 1, texts
 
 
+def split_cell(value: str) -> list[str | None]:
+    """The members' levels and bins in a stored value."""
+    return list(map(_unescape, value.split(" | ")))
+
+
 def _unescape(text: str) -> str | None:
     """A member's level, from how `spell` in kinds/joint.sql stores it."""
     return {"?": None, "|?": "?"}.get(text, text.replace("||", "|"))

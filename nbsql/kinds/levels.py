@@ -15,7 +15,7 @@ UNKNOWN = 1
 _BOOLEAN_SPELLINGS = ({"true", "t", "yes", "y"}, {"false", "f", "no", "n"})
 
 # Up to here, comparing with each level in turn is faster than an enum's hash table.
-_FEW_LEVELS = 8
+_FEW_LEVELS = 24
 
 
 def spell_level(column: Column, key: Sql) -> Sql:

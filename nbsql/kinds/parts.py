@@ -27,6 +27,8 @@ class Product:
 
     term: Sql
     weights: Weights
+    presence_of: Sql | None = None
+    """A reading, if the term is just 1 where that is present and 0 where it is missing."""
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Poisson(Kind):
             present = smoother.code(feature.name, _numbers.present(feature.value))
             products = [
                 Product(x, [math.log(rate) if rate else log_of_zero(options) for rate in rates]),
-                Product(present, [-rate for rate in rates]),
+                Product(present, [-rate for rate in rates], feature.value),
                 Product(_sql.log_factorial(x), [-1.0] * len(rates)),
             ]
             yield Inline(feature.name, feature.columns, products=products)

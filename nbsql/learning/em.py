@@ -2,18 +2,19 @@
 
 import logging
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from nbsql.counting import add, count
 from nbsql.counting.arithmetic import difference
 from nbsql.counting.folds import Folds
 from nbsql.data import Examples, Statistics
+from nbsql.kinds import Feature
 from nbsql.learning.holdout import evaluate_held_out
 from nbsql.planning import Census, Plan
-from nbsql.planning.plan import SemiSupervision
 from nbsql.scoring import Input, Scorer, build_scorer
-from nbsql.scoring.decision import Rules, decision_steps
-from nbsql.scoring.pipeline import chain, scoring_steps
+from nbsql.scoring.decision import Rules, scoring_steps
+from nbsql.scoring.pipeline import chain
 from nbsql.sql import Sql, Template
 
 _sql = Template("learning/em")
@@ -21,37 +22,53 @@ _log = logging.getLogger("nbsql")
 
 _LEAST_RELATIVE_GAIN = 1e-5
 _CHECK_FOLDS = 3
-_CHECK_ROWS = 6_000
+CHECK_ROWS = 6_000
+
+Expectation = tuple[Statistics, float]
+"""The unlabelled rows' counts, shared among the classes, and the likelihood of all the rows."""
 
 
-def learn_unlabelled(
-    census: Census, plan: Plan, options: SemiSupervision, labelled: Statistics
+def run_rounds(
+    examples: Examples,
+    plan: Plan,
+    max_rounds: int,
+    labelled: Statistics,
+    expectation: Callable[[Scorer], Expectation],
 ) -> Statistics:
-    """Alternate scoring and counting until the likelihood of all the rows stops improving."""
-    session = census.unlabelled.session
+    """Alternate scoring and counting until the likelihood stops improving.
+
+    `examples` are the labelled rows or a sample of them, on which the result is checked.
+    """
+    session = examples.session
     statistics, best = labelled, -math.inf
-    for number in range(1, options.max_rounds + 1):
+    for number in range(1, max_rounds + 1):
         _log.info("Learning from unlabelled rows, round %d", number)
         with session.scratch_scope() as keep:
-            scorer = build_scorer(session, plan, statistics)
-            guessed = session.scratch(
-                "guessed", _sql.guess(_scored(scorer, census.unlabelled), census.unlabelled.columns)
-            )
-            known = _scored(scorer, census.labelled)
-            likelihood = session.value(
-                _sql.likelihood(known, scorer.classes, guessed, options.weight)
-            )
+            guessed, likelihood = expectation(build_scorer(session, plan, statistics))
             # The first model lacks the unlabelled rows' words, so its likelihood is no yardstick.
             if number > 2 and likelihood - best < _LEAST_RELATIVE_GAIN * abs(best):
                 break
             best = likelihood
-            shared = _sql.shared_out(guessed, scorer.classes, options.weight)
-            examples = replace(census.unlabelled, relation=shared, weighted=True, numbered=False)
             if statistics is not labelled:
                 session.discard(*statistics.tables)
-            statistics = add(session, [labelled, count(examples, plan.features, labelled.idf)])
+            statistics = add(session, [labelled, guessed])
             keep(*statistics.tables)
-    return labelled if _does_harm(census.labelled, plan, labelled, statistics) else statistics
+    return labelled if _does_harm(examples, plan, labelled, statistics) else statistics
+
+
+def expect(
+    census: Census, features: Sequence[Feature], idf: Sql, factor: float, scorer: Scorer
+) -> Expectation:
+    """One round over these rows. An unlabelled row weighs `factor`."""
+    unlabelled, session = census.unlabelled, census.unlabelled.session
+    guessed = session.scratch(
+        "guessed", _sql.guess(_scored(scorer, unlabelled), unlabelled.columns)
+    )
+    known = _scored(scorer, census.labelled)
+    likelihood = session.value(_sql.likelihood(known, scorer.classes, guessed, factor))
+    shared = _sql.shared_out(guessed, scorer.classes, factor)
+    examples = replace(unlabelled, relation=shared, weighted=True, numbered=False)
+    return count(examples, features, idf), likelihood
 
 
 def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statistics) -> bool:
@@ -62,7 +79,7 @@ def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statis
     """
     if examples.size < 2 * _CHECK_FOLDS:
         return False
-    session, sample = examples.session, examples.sample(_CHECK_ROWS)
+    session, sample = examples.session, examples.sample(CHECK_ROWS)
     dealt, errors = Folds(sample, _CHECK_FOLDS, seed=0), [0.0, 0.0]
     for held_out in map(dealt.held_out, dealt.numbers):
         with session.scratch_scope():
@@ -81,5 +98,5 @@ def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statis
 
 
 def _scored(scorer: Scorer, examples: Examples) -> Sql:
-    steps = [*scoring_steps(scorer, relative=False), *decision_steps(scorer.classes, Rules())]
-    return chain(scorer, Input.from_examples(examples), steps)
+    rows = Input.from_examples(examples)
+    return chain(scorer, rows, scoring_steps(scorer, Rules(), rows.is_small, relative=False))

@@ -1,13 +1,14 @@
 """Plan, tune and count."""
 
 import logging
+from functools import partial
 from typing import Any
 
 from nbsql.counting import count, measure_idf
 from nbsql.data import Classes, Examples, Statistics
 from nbsql.kinds.gaussian import Gaussian
 from nbsql.kinds.vectors import Vector
-from nbsql.learning.em import learn_unlabelled
+from nbsql.learning.em import expect, run_rounds
 from nbsql.limits import check_limit
 from nbsql.planning import Census, FitOptions, Plan, take_census
 from nbsql.planning.planner import Selection, draft_features, prepare, select_columns
@@ -66,6 +67,8 @@ def count_rows(census: Census, plan: Plan, idf: Sql | None = None) -> Statistics
 
 def with_unlabelled(census: Census, plan: Plan, statistics: Statistics) -> Statistics:
     """Add the rows without a label, if the plan learns from them."""
-    if not (plan.semi_supervision and census.unlabelled.size):
+    options = plan.semi_supervision
+    if not (options and census.unlabelled.size):
         return statistics
-    return learn_unlabelled(census, plan, plan.semi_supervision, statistics)
+    expectation = partial(expect, census, plan.features, statistics.idf, options.weight)
+    return run_rounds(census.labelled, plan, options.max_rounds, statistics, expectation)

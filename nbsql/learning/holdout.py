@@ -1,6 +1,6 @@
 """Judging statistics on rows that they do not hold."""
 
-from nbsql.data import Classes, Examples, Statistics
+from nbsql.data import Examples, Statistics
 from nbsql.planning import Plan
 from nbsql.scoring import Input, build_scorer
 from nbsql.scoring.decision import Rules
@@ -13,8 +13,6 @@ def evaluate_held_out(
 ) -> Evaluation:
     """The metrics of a model that is never stored."""
     session = held_out.session
-    if not isinstance(plan.priors, str):  # A class with one row is missing from one fold.
-        plan = plan.restricted_to(Classes.read(session, statistics.classes, plan.target).texts)
     scorer = build_scorer(session, plan, statistics)
     rows = Input.from_examples(held_out, plan.target)
     query = evaluation_query(scorer, rows, Rules(), identifier("nb__weight"), roc_auc)

@@ -46,7 +46,7 @@ def unlearn(
             "classes by probabilities that are not stored. Fit again without them."
         )
     rest = subtract(session, stored, count_rows(census, plan, stored.idf))
-    if not session.value(_sql.has_rows(rest.classes)):
+    if not session.count(rest.classes):
         raise DataError("Cannot forget every row: no model would be left. Drop it instead.")
     return plan.restricted_to(Classes.read(session, rest.classes, plan.target).texts), rest
 
@@ -68,4 +68,4 @@ def merge_statistics(
 
 def with_own_idf(session: Session, stored: Statistics) -> Statistics:
     """With a copy of the IDF table, because saving drops the original."""
-    return replace(stored, idf=session.scratch("idf", _sql.everything(stored.idf)))
+    return replace(stored, idf=session.copy("idf", stored.idf))

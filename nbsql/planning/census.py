@@ -71,16 +71,12 @@ def take_census(
     )
     numbered = bool(source.position)
     if source.costly:
-        relation = session.scratch("rows", _sql.everything(relation))
+        relation = session.copy("rows", relation)
         numbered = all(column.name.lower() != "rowid" for column in given)
         relation = _sql.with_rowid(relation) if numbered else relation
     tally = session.scratch("census", _sql.tally(relation, bool(weight)))
     labelled, unlabelled, class_count, bad_weights = session.rows(_sql.summary(tally))[0]
-    if bad_weights:
-        raise DataError(
-            f"The weight column {weight!r} is negative, NULL or no finite number in "
-            f"{bad_weights:,} row(s). Weights must be 0 or more."
-        )
+    check_weights(weight, bad_weights)
     everyone = Examples(session, relation, tuple(given), labelled, bool(weight), numbered)
     return Census(
         replace(everyone, relation=_sql.labelled(relation, True, bool(weight))),
@@ -98,3 +94,11 @@ def read_weight(source: Source, name: str) -> Sql:
 def checked_weight(source: Source, name: str) -> Sql:
     """A weight column as a number, or an error where it is none."""
     return _sql.checked_weight(read_weight(source, name), name)
+
+
+def check_weights(name: str | None, bad_rows: int) -> None:
+    if bad_rows:
+        raise DataError(
+            f"The weight column {name!r} is negative, NULL or no finite number in "
+            f"{bad_rows:,} row(s). Weights must be 0 or more."
+        )

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from nbsql.data import Priors
+from nbsql.data import Classes, Priors
 from nbsql.errors import listing
 from nbsql.kinds import Feature, Smoothing
-from nbsql.sql import Column
+from nbsql.sql import Column, Session, Sql
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,13 @@ class Plan:
     def columns(self) -> list[Column]:
         """Each column that a feature reads, once."""
         return list(dict.fromkeys(column for each in self.features for column in each.columns))
+
+    def classes(self, session: Session, table: Sql) -> Classes:
+        """From a table of (class, n). A fold or a shard may lack some that the priors name."""
+        priors = self.priors
+        if not isinstance(priors, str):
+            priors = self.restricted_to(Classes.read(session, table, self.target).texts).priors
+        return Classes.read(session, table, self.target, priors)
 
     def restricted_to(self, classes: Collection[str]) -> "Plan":
         """Without any trace of other classes. Given priors keep their proportions."""

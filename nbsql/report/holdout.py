@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from nbsql.data import Variable, read_label
 from nbsql.description import ModelTables
 from nbsql.scoring import Input, Scorer, build_scorer
-from nbsql.scoring.decision import Rules, decision_steps
+from nbsql.scoring.decision import Rules, scoring_steps
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
-from nbsql.scoring.pipeline import chain, scoring_steps
+from nbsql.scoring.pipeline import chain
 from nbsql.sql import Session, Template
 
 _sql = Template("report/roc")
@@ -71,7 +71,7 @@ def read_holdout(
 def _curves(session: Session, scorer: Scorer, rows: Input, places: Sequence[int]) -> list[Roc]:
     classes = scorer.classes
     label = read_label(classes.target, *rows.cell(classes.target, "target"), classes.texts)
-    steps = [*scoring_steps(scorer), *decision_steps(classes, Rules())]
+    steps = scoring_steps(scorer, Rules(), rows.is_small)
     scored = chain(scorer, rows, steps, extra=[Variable("actual", label)])
     return [
         Roc(classes.labels[place - 1], *curve)

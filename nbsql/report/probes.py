@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from nbsql.data import Reading
 from nbsql.kinds import Binned
-from nbsql.kinds.joint import Joint
+from nbsql.kinds.joint import Joint, split_cell
 from nbsql.report.distributions import Distribution
 from nbsql.report.topics import Topic
 from nbsql.report.wording import stored_value
@@ -86,8 +86,7 @@ def _inside_bins(reading: Reading, kind: Binned) -> dict[str, Any]:
 
 
 def _joint_cells(topic: Topic, kind: Joint, value: str) -> list[Any]:
-    """From a combination as `spell` in kinds/joint.sql stores it."""
-    parts = [{"?": None, "|?": "?"}.get(p, p.replace("||", "|")) for p in value.split(" | ")]
+    parts = split_cell(value)
     return [
         _inside_bins(reading, member)[part] if part and isinstance(member, Binned) else part
         for member, reading, part in zip(kind.members, topic.readings, parts, strict=True)

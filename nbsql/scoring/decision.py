@@ -8,9 +8,12 @@ from nbsql.checks import check_number
 from nbsql.data import Classes, Priors, Variable
 from nbsql.errors import OptionError
 from nbsql.scoring.pipeline import Step
+from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template, literal
 
 _sql = Template("scoring/decision")
+
+_FEW_CLASSES = 8
 
 
 class Rules(NamedTuple):
@@ -70,14 +73,26 @@ class Decision:
         return Rules(**{name: literal(value) for name, value in given.items()})
 
 
-def decision_steps(classes: Classes, rules: Rules) -> list[Step]:
-    """From `nb__sums` to `nb__odds`, their `nb__total`, and the `nb__place` of the choice."""
-    scores = Variable("scores", _sql.with_priors(classes, rules.priors))
+def scoring_steps(scorer: Scorer, rules: Rules, compact: bool, relative: bool = True) -> list[Step]:
+    """From the codes to `nb__scores`, their `nb__odds` and `nb__total`, and the `nb__place` of
+    the choice. See `sum_steps` for the shapes."""
+    classes, sums = scorer.classes, scorer.sums(relative, compact)
+    # With few classes, a plain prediction needs no lists, and DuckDB drops the unused ones.
+    columns = [each.ref for each in sums.by_class] if len(classes) <= _FEW_CLASSES else []
+    unadjusted = Variable("sums" if rules.priors else "scores", sums.scores)
+    scores = (
+        Variable("scores", _sql.with_priors(classes, rules.priors)) if rules.priors else unadjusted
+    )
     odds = Variable("odds", _sql.odds())
-    choice = Variable("place", _sql.place(classes, rules.costs))
+    total = Variable("total", _sql.total(columns, rules))
+    place = Variable("place", _sql.place(classes, columns, rules))
     return [
-        ("scored", [scores]),
-        ("compared", [scores.carried(), Variable("top", _sql.top())]),
+        ("looked_up", sums.terms),
+        ("summed", sums.by_class),
+        ("listed", [unadjusted]),
+        ("adjusted", [scores] if rules.priors else []),
+        ("compared", [scores.carried(), Variable("highest", _sql.highest(columns, rules))]),
+        ("checked", [scores.carried(), Variable("top", _sql.possible_top())]),
         ("exponentiated", [odds]),
-        ("decided", [odds.carried(), Variable("total", _sql.total()), choice]),
+        ("decided", [odds.carried(), total, place]),
     ]

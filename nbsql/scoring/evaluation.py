@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from nbsql.data import Variable, read_label
 from nbsql.errors import DataError
-from nbsql.scoring.decision import Rules, decision_steps
-from nbsql.scoring.pipeline import Input, chain, scoring_steps
+from nbsql.scoring.decision import Rules, scoring_steps
+from nbsql.scoring.pipeline import Input, chain
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Session, Sql, Template, literal
 
@@ -69,7 +69,7 @@ def evaluation_query(
         Variable("actual", read_label(classes.target, cell, given, classes.texts)),
         Variable("counts_as", weight or literal(1)),
     ]
-    steps = [*scoring_steps(scorer), *decision_steps(classes, rules)]
+    steps = scoring_steps(scorer, rules, rows.is_small)
     largest = classes.sizes.index(max(classes.sizes)) + 1
     # The ROC area reads the scored rows again; and inlined, several joins take seconds to plan.
     stored = roc_auc or bool(scorer.joins)

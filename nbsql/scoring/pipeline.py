@@ -13,6 +13,8 @@ from nbsql.sql.columns import fold_case
 
 _sql = Template("scoring/pipeline")
 
+_FEW_ROWS = 20_000
+
 Step = tuple[str, Sequence[Variable]]
 
 
@@ -22,6 +24,12 @@ class Input:
 
     relation: Sql
     source: Source | None = None
+
+    @property
+    def is_small(self) -> bool:
+        """Whether planning the query would take longer than running it."""
+        rows = self.source and self.source.rows
+        return isinstance(rows, int) and rows <= _FEW_ROWS
 
     @classmethod
     def of(cls, source: Source) -> "Input":
@@ -34,7 +42,7 @@ class Input:
         columns = (*examples.columns, *([target] if target else []))
         parsed = {target.name: identifier("nb__class")} if target else {}
         relation = _sql.unnumbered(examples.relation) if examples.numbered else examples.relation
-        return cls(relation, Source(relation, columns, parsed=parsed))
+        return cls(relation, Source(relation, columns, parsed=parsed, rows=examples.size))
 
     def cell(self, trained: Column, role: str = "feature") -> tuple[Sql, Column | None]:
         """The expression for a training column, and its type here if that is known."""
@@ -64,15 +72,6 @@ def output_name(prefix: str, name: str) -> str:
     return prefix + name
 
 
-def scoring_steps(scorer: Scorer, relative: bool = True) -> list[Step]:
-    """From the codes to `nb__sums`."""
-    sums = scorer.sums(relative)
-    return [
-        ("looked_up", sums.terms),
-        ("summed", [Variable("sums", sums.scores)]),
-    ]
-
-
 def chain(
     scorer: Scorer,
     rows: Input,
@@ -98,8 +97,7 @@ def chain(
         if (fresh := [variable for variable in variables if variable != variable.carried()])
     ]
     first = _sql.input(rows.relation, position, None if refused is None else list(refused))
-    summed = any(name == "summed" for name, _ in steps)
-    return _sql.chain(first, [*readings, *extra], scorer, layers, summed)
+    return _sql.chain(first, [*readings, *extra], scorer, layers, bool(steps))
 
 
 def scalar(scorer: Scorer, record: Sql, steps: Sequence[Step], result: Sql) -> Sql:
@@ -109,11 +107,6 @@ def scalar(scorer: Scorer, record: Sql, steps: Sequence[Step], result: Sql) -> S
     if scorer.joins:
         rows = Input(_sql.one_row(record, columns))
         return _sql.subquery(chain(scorer, rows, steps), result)
-    unknown = Input(Sql())
-    readings = [reading.of(*unknown.cell(reading.column)) for reading in scorer.readings]
-    layers = [
-        variables
-        for variables in (readings, scorer.codes, *(each for _, each in steps))
-        if variables
-    ]
-    return _sql.nested(record, columns, layers, result)
+    readings = [each.of(_sql.field(record, each.column.name), None) for each in scorer.readings]
+    layers = [variables for variables in (scorer.codes, *(each for _, each in steps)) if variables]
+    return _sql.nested(readings, layers, result)

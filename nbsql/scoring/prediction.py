@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from nbsql.checks import check_whole
 from nbsql.errors import OptionError
-from nbsql.scoring.decision import Rules, decision_steps
+from nbsql.scoring.decision import Rules, scoring_steps
 from nbsql.scoring.explanation import reasons_ctes
-from nbsql.scoring.pipeline import Input, chain, output_name, scoring_steps
+from nbsql.scoring.pipeline import Input, chain, output_name
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template, literal
 
@@ -48,7 +48,7 @@ def prediction_query(scorer: Scorer, rows: Input, rules: Rules, outputs: Outputs
         for name, sql in _columns(scorer, rules, outputs).items()
     }
     rows.check_free(columns)
-    steps = [*scoring_steps(scorer, not outputs.log_joint), *decision_steps(scorer.classes, rules)]
+    steps = scoring_steps(scorer, rules, rows.is_small, relative=not outputs.log_joint)
     explained = bool(outputs.reasons or outputs.against)
     refused = None if rows.source else list(columns)
     ctes = chain(scorer, rows, steps, numbered=explained, refused=refused)
@@ -60,7 +60,7 @@ def _columns(scorer: Scorer, rules: Rules, outputs: Outputs) -> dict[str, Sql]:
     classes = scorer.classes
     columns = {
         "prediction": _sql.prediction(classes, rules),
-        "probability": _sql.probability(classes, rules.positive),
+        "probability": _sql.probability(classes, rules),
     }
     if outputs.probabilities:
         columns["probabilities"] = _sql.probabilities(classes)

@@ -31,7 +31,7 @@ class Scorer:
     kept: tuple[str, ...] = ()
     """Those of the names that are real tables. The rest are literals."""
 
-    _sums: dict[bool, Sums] = field(default_factory=dict, repr=False)
+    _sums: dict[tuple[bool, bool], Sums] = field(default_factory=dict, repr=False)
 
     @cached_property
     def inlines(self) -> list[Inline]:
@@ -41,11 +41,12 @@ class Scorer:
     def joins(self) -> list[Joined]:
         return [part for part in self.parts if isinstance(part, Joined)]
 
-    def sums(self, relative: bool) -> Sums:
+    def sums(self, relative: bool, compact: bool) -> Sums:
         """The steps from codes to scores. `relative` scores may all be off by the same amount."""
-        if relative not in self._sums:
-            self._sums[relative] = sum_steps(self.intercepts, self.inlines, self.joins, relative)
-        return self._sums[relative]
+        shape = relative, compact
+        if shape not in self._sums:
+            self._sums[shape] = sum_steps(self.intercepts, self.inlines, self.joins, *shape)
+        return self._sums[shape]
 
 
 def build_scorer(
@@ -58,7 +59,7 @@ def build_scorer(
         kept.append(name)
         return (keep_table or session.scratch)(name, query)
 
-    classes = Classes.read(session, statistics.classes, plan.target, plan.priors)
+    classes = plan.classes(session, statistics.classes)
     smoother = Smoother(session, statistics, classes, plan.smoothing, keep)
     weights = {feature.name: feature.weight for feature in plan.features if feature.weight}
     scored = [feature for feature in plan.features if feature.name in weights]
@@ -92,5 +93,8 @@ def _weighted(part: Part, weight: float) -> Part:
         Lookup(each.index, [[weight * x for x in row] for row in each.rows], each.scale)
         for each in part.lookups
     ]
-    products = [Product(each.term, [weight * x for x in each.weights]) for each in part.products]
+    products = [
+        Product(each.term, [weight * x for x in each.weights], each.presence_of)
+        for each in part.products
+    ]
     return replace(part, lookups=lookups, products=products)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import duckdb
 
 from nbsql.data import Reading
-from nbsql.scoring.decision import Rules, decision_steps
-from nbsql.scoring.pipeline import Input, chain, scoring_steps
+from nbsql.scoring.decision import Rules, scoring_steps
+from nbsql.scoring.pipeline import Input, chain
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Session, Sql, Template, literal
 
@@ -42,7 +42,7 @@ class SingleScorer:
                 parameters = [_sql.parameter(number) for number in range(1, len(cells) + 1)]
                 self._private.run(_sql.prepare(self._query(parameters, rules)))
                 self._prepared = rules
-            [row] = self._private.rows(_sql.execute(cells))
+            [row] = self._private.rows(_sql.execute(self._readings, cells))
         place, probability, probabilities = row
         classes = self._scorer.classes
         by_label = {
@@ -53,7 +53,7 @@ class SingleScorer:
 
     def _query(self, cells: list[Sql], rules: Rules) -> Sql:
         scorer = self._scorer
-        steps = [*scoring_steps(scorer), *decision_steps(scorer.classes, rules)]
+        steps = scoring_steps(scorer, rules, compact=True)
         rows = Input(_sql.one_row(self._readings, cells))
         return _sql.answer(chain(scorer, rows, steps), scorer.classes, rules)
 

@@ -1,4 +1,4 @@
-"""From codes to the list of class scores, in whichever SQL shape is faster at this size."""
+"""From codes to the class scores, in whichever SQL shape is faster at this size."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,34 +16,41 @@ _MOST_UNROLLED_CLASSES = 256
 
 
 class Sums(NamedTuple):
-    """Two steps of a query: the terms, and the list of scores made from them."""
+    """Steps of a query, each a list of variables, and the list of scores over the last."""
 
     terms: list[Variable]
+    by_class: list[Variable]
+    """Each class's score as a column of its own, if the sums are unrolled."""
     scores: Sql
 
 
-def joined_sums(join: Joined) -> Variable:
-    """The column in which the pipeline delivers a joined part's scores, as a list."""
-    return Variable(join.table, Sql())
-
-
 def sum_steps(
-    intercepts: Weights, inlines: Sequence[Inline], joins: Sequence[Joined], relative: bool
+    intercepts: Weights,
+    inlines: Sequence[Inline],
+    joins: Sequence[Joined],
+    relative: bool,
+    compact: bool,
 ) -> Sums:
-    """Add everything up for each class."""
+    """Add everything up for each class. A `compact` query plans faster and runs slower."""
     lookups = [lookup for part in inlines for lookup in part.lookups]
     products = [product for part in inlines for product in part.products]
     if relative:
-        lookups, products = (
-            list(map(_relative_lookup, lookups)),
-            list(map(_relative_product, products)),
-        )
+        products = list(map(_relative_product, products))
     products = [product for product in products if any(product.weights)]
+    bags = [Variable(join.table, Sql()).ref for join in joins]
     classes = len(intercepts)
-    bags = [joined_sums(join).ref for join in joins]
-    if classes > _MOST_UNROLLED_CLASSES or len(lookups) * classes > _MOST_UNROLLED_LOOKUPS:
+    if (
+        compact
+        or classes > _MOST_UNROLLED_CLASSES
+        or len(lookups) * classes > _MOST_UNROLLED_LOOKUPS
+    ):
         return _looped(intercepts, lookups, products, bags)
-    return _unrolled(intercepts, lookups, products, bags)
+    unrolled = _Unrolled(intercepts)
+    for lookup in map(_relative_lookup, lookups) if relative else lookups:
+        unrolled.add_lookup(lookup)
+    unrolled.add_presences([product for product in products if product.presence_of])
+    unrolled.add_products([product for product in products if not product.presence_of])
+    return unrolled.with_bags(bags)
 
 
 def _relative_lookup(lookup: Lookup) -> Lookup:
@@ -58,44 +65,62 @@ def _relative_product(product: Product) -> Product:
     # Taking a huge weight, or one that is the first class's alone, would cost the others digits.
     if abs(first) > 1e100 or not all(product.weights):
         return product
-    return Product(product.term, [weight - first for weight in product.weights])
+    return Product(product.term, [each - first for each in product.weights], product.presence_of)
 
 
-def _unrolled(
-    intercepts: Weights, lookups: Sequence[Lookup], products: Sequence[Product], bags: list[Sql]
-) -> Sums:
-    terms: list[Variable] = []
-    addends: list[list[Sql]] = [[literal(intercept)] for intercept in intercepts]
+class _Unrolled:
+    """A sum for each class, written out term by term."""
 
-    def define(expression: Sql) -> Sql:
-        terms.append(Variable(f"term{len(terms) + 1}", expression))
-        return terms[-1].ref
+    def __init__(self, intercepts: Weights) -> None:
+        self._terms: list[Variable] = []
+        self._addends: list[list[Sql]] = [[literal(intercept)] for intercept in intercepts]
 
-    for lookup in lookups:
-        columns = {
-            i: column for i, column in enumerate(zip(*lookup.rows, strict=True)) if any(column)
-        }
-        if columns:
-            fields = [identifier(f"c{index + 1}") for index in columns]
-            row = define(_sql.row(list(zip(*columns.values(), strict=True)), fields, lookup.index))
-            scale = lookup.scale and define(lookup.scale)
-            for index, name in zip(columns, fields, strict=True):
-                addends[index].append(_sql.field(row, name, scale))
-    if len(products) * len(intercepts) <= _MOST_UNROLLED_PRODUCTS:
-        for product in products:
-            term = define(product.term)
-            for addend, weight in zip(addends, product.weights, strict=True):
-                if weight:
-                    addend.append(_sql.times(weight, term))
-    else:
-        vector = define(_sql.vector([product.term for product in products]))
-        for addend, weights in zip(addends, _by_class(products), strict=True):
+    def add_lookup(self, lookup: Lookup) -> None:
+        columns = {i: each for i, each in enumerate(zip(*lookup.rows, strict=True)) if any(each)}
+        if not columns:
+            return
+        fields = [identifier(f"c{index + 1}") for index in columns]
+        row = self._define(
+            _sql.row(list(zip(*columns.values(), strict=True)), fields, lookup.index)
+        )
+        scale = lookup.scale and self._define(lookup.scale)
+        for index, name in zip(columns, fields, strict=True):
+            self._addends[index].append(_sql.field(row, name, scale))
+
+    def add_presences(self, products: Sequence[Product]) -> None:
+        """Most rows have no gap, and for them these terms are one constant."""
+        if not products:
+            return
+        present = self._define(_sql.presences_if_any_gap([each.presence_of for each in products]))
+        for addends, weights in zip(self._addends, _by_class(products), strict=True):
             if any(weights):
-                addend.append(_sql.dot(vector, weights))
-    for bag in bags:
-        for place, addend in enumerate(addends, 1):
-            addend.append(_sql.element(bag, place))
-    return Sums(terms, _sql.unrolled(addends))
+                addends.append(_sql.weigh_presences(present, weights))
+
+    def add_products(self, products: Sequence[Product]) -> None:
+        if len(products) * len(self._addends) > _MOST_UNROLLED_PRODUCTS and products:
+            vector = self._define(_sql.vector([product.term for product in products]))
+            for addends, weights in zip(self._addends, _by_class(products), strict=True):
+                if any(weights):
+                    addends.append(_sql.dot(vector, weights))
+            return
+        for product in products:
+            term = self._define(product.term)
+            for addends, weight in zip(self._addends, product.weights, strict=True):
+                if weight:
+                    addends.append(_sql.times(weight, term))
+
+    def with_bags(self, bags: Sequence[Sql]) -> Sums:
+        by_class = [
+            Variable(
+                f"sum{place}", _sql.total([*addends, *(_sql.element(bag, place) for bag in bags)])
+            )
+            for place, addends in enumerate(self._addends, 1)
+        ]
+        return Sums(self._terms, by_class, _sql.vector([each.ref for each in by_class]))
+
+    def _define(self, expression: Sql) -> Sql:
+        self._terms.append(Variable(f"term{len(self._terms) + 1}", expression))
+        return self._terms[-1].ref
 
 
 def _looped(
@@ -108,13 +133,16 @@ def _looped(
         indexes.append((lookup.index, len(rows)))
         rows += lookup.rows
     found = Variable("indexes", _sql.indexes(indexes))
-    scales = Variable("scales", _sql.vector([lookup.scale or literal(1.0) for lookup in lookups]))
+    scaled = any(lookup.scale for lookup in lookups)
+    ones = _sql.ones(len(lookups))
+    scales = Variable("scales", _sql.vector([each.scale or literal(1.0) for each in lookups]))
     vector = Variable("vector", _sql.vector([product.term for product in products]))
-    table = list(zip(*rows, strict=True))
+    table, matrix = list(zip(*rows, strict=True)), _by_class(products)
     scores = _sql.looped(
-        intercepts, table, found.ref, scales.ref, _by_class(products), vector.ref, bags
+        intercepts, table, found.ref, scales.ref if scaled else ones, matrix, vector.ref, bags
     )
-    return Sums([found, scales, vector], scores)
+    used = {found: bool(lookups), scales: scaled, vector: bool(products)}
+    return Sums([variable for variable in used if used[variable]], [], scores)
 
 
 def _by_class(products: Sequence[Product]) -> list[Weights]:

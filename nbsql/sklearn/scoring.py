@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from nbsql.model import Model
 from nbsql.scoring import Input
-from nbsql.scoring.decision import Rules, decision_steps
-from nbsql.scoring.pipeline import chain, scoring_steps
+from nbsql.scoring.decision import Rules, scoring_steps
+from nbsql.scoring.pipeline import chain
 from nbsql.sources import open_source
 from nbsql.sql import Sql, Template
 from nbsql.sql.session import translated_errors
@@ -44,8 +44,8 @@ def _score(
     """`output` for each row, and the position in `classes` of each of the scorer's classes."""
     with model.session() as session:
         scorer = model.scorer(session)
-        steps = [*scoring_steps(scorer), *decision_steps(scorer.classes, Rules())]
-        ctes = chain(scorer, Input.of(open_source(session, rows)), steps)
+        opened = Input.of(open_source(session, rows))
+        ctes = chain(scorer, opened, scoring_steps(scorer, Rules(), opened.is_small))
         relation = session.relation(_sql.only(ctes, output(), bool(scorer.joins)))
         with translated_errors():
             column = relation.to_arrow_table().column(0)

@@ -56,7 +56,8 @@ def open_table(session: Session, name: str) -> Source:
             session.columns(_sql.row_ids(table))
         except NbsqlError:  # Only a stored table has them.
             return Source(table, columns, costly=True)
-        return Source(table, columns, position=identifier("rowid"))
+        rows = session.count(table)
+        return Source(table, columns, position=identifier("rowid"), rows=rows)
     raise SourceError(f"No table, view or file {name!r} can be read. {problems[0]}")
 
 

@@ -21,6 +21,8 @@ from nbsql.sql.columns import fold_case
 
 _sql = Template("sources/relations")
 
+_USUAL_ROW_BYTES = 50
+
 
 def open_file(session: Session, options: File, purpose: Purpose) -> Source:
     try:
@@ -30,9 +32,10 @@ def open_file(session: Session, options: File, purpose: Purpose) -> Source:
             raise SourceError(f"{options} matches files of several formats: {sorted(formats)}.")
         with _aside(session) as aside:
             source = _OPENERS[formats.pop()](aside, files, options, purpose)
+        rows = _size(files) // _USUAL_ROW_BYTES
     except (OSError, EOFError, zlib.error) as error:
         raise SourceError(f"{options} cannot be read: {error}.") from error
-    return replace(source, files=tuple(file.path for file in files))
+    return replace(source, files=tuple(file.path for file in files), rows=rows)
 
 
 @contextmanager

@@ -33,4 +33,5 @@ def open_frame(session: Session, frame: Any) -> Source:
         columns = session.columns(_sql.everything(relation))
     except NbsqlError as error:
         raise SourceError(f"The {type(frame).__name__} cannot be read. {error}") from error
-    return Source(relation, tuple(columns), costly=bool(classes & _COMPUTED))
+    costly = bool(classes & _COMPUTED)
+    return Source(relation, tuple(columns), costly=costly, rows=None if costly else len(frame))

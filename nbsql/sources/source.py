@@ -27,6 +27,9 @@ class Source:
     costly: bool = False
     """Each scan parses text or runs a query, so several scans are better made on a copy."""
 
+    rows: int | None = None
+    """About how many, where that is cheap to know. It only chooses between shapes of a query."""
+
     files: tuple[Path, ...] = ()
     """The user's files behind the rows, which no output may overwrite."""
 

@@ -9,8 +9,9 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, functions
 
 from nbsql.data import label_type
-from nbsql.errors import DataError, SourceError
+from nbsql.errors import SourceError
 from nbsql.planning import Census, take_census
+from nbsql.planning.census import check_weights
 from nbsql.sources import open_source
 from nbsql.spark.frames import Frame
 from nbsql.sql import Column, Session
@@ -74,11 +75,8 @@ class Training:
         if not (name := self.reader.weight):
             return
         weight = self._weight(name)
-        if bad := self.frame.rows.where(weight.isNull() | ~weight.between(0, 1e308)).count():
-            raise DataError(
-                f"The weight column {name!r} is negative, NULL or no finite number in "
-                f"{bad:,} row(s). Weights must be 0 or more."
-            )
+        bad = self.frame.rows.where(weight.isNull() | ~weight.between(0, 1e308))
+        check_weights(name, bad.count())
 
     def sample(self, session: Session, size: int, seed: int) -> Census:
         """About `size` labelled rows from all partitions, the same on every run."""

@@ -17,6 +17,7 @@ from nbsql.sql.fragments import Sql, identifier
 from nbsql.sql.templates import Template
 
 _sql = Template("sql/session")
+_relations = Template("sql/relations")
 _trace = logging.getLogger("nbsql.sql")
 _CALL = compile("nb__run(nb__statement)", "<nbsql>", "eval")
 
@@ -76,6 +77,14 @@ class Session:
         """The first value of a query's first row, or None."""
         rows = self.rows(query)
         return rows[0][0] if rows else None
+
+    def count(self, relation: Sql) -> int:
+        """The number of rows in a table or subquery."""
+        return int(self.value(_relations.count(relation)))
+
+    def copy(self, purpose: str, relation: Sql) -> Sql:
+        """A scratch table with a relation's rows."""
+        return self.scratch(purpose, _relations.everything(relation))
 
     def relation(self, query: Sql) -> duckdb.DuckDBPyRelation:
         """A lazy relation. It keeps alive the objects that it reads."""

@@ -2,10 +2,10 @@
 
 from nbsql.data import Classes
 from nbsql.scoring import Input, Scorer
-from nbsql.scoring.decision import Rules, decision_steps
+from nbsql.scoring.decision import Rules, scoring_steps
 from nbsql.scoring.evaluation import evaluation_query
 from nbsql.scoring.explanation import explanation_query
-from nbsql.scoring.pipeline import scalar, scoring_steps
+from nbsql.scoring.pipeline import scalar
 from nbsql.scoring.prediction import Outputs, prediction_query
 from nbsql.sql import Sql, Template, identifier
 from nbsql.storage.home import Home
@@ -29,7 +29,8 @@ def macro_statements(home: Home, scorer: Scorer) -> list[Sql]:
         return _sql.table_macro(home.member(name), [*_names(parameters), *more], body)
 
     def function(name: str, result: Sql, parameters: Rules, *first: str) -> Sql:
-        steps = [*scoring_steps(scorer), *decision_steps(classes, parameters)]
+        # Inside lambdas, few large variables run faster than many small ones.
+        steps = scoring_steps(scorer, parameters, compact=True)
         body = scalar(scorer, record, steps, result)
         return _sql.scalar_macro(
             home.member(name), [record, *map(identifier, first)], _names(parameters), body
@@ -50,7 +51,7 @@ def macro_statements(home: Home, scorer: Scorer) -> list[Sql]:
         function("classify", _decision.prediction(classes, deciding), deciding),
         function(
             "probability",
-            _decision.probability(classes, identifier("nb__label")),
+            _decision.probability(classes, Rules(positive=identifier("nb__label"))),
             _parameters("priors"),
             "nb__label",
         ),

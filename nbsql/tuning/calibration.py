@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nbsql.sql import Sql, Template
-from nbsql.tuning.candidates import Candidate
+from nbsql.tuning.candidates import Candidate, Role
 from nbsql.tuning.held_out import HeldOut
 from nbsql.tuning.sample import FOLDS, Sample
 from nbsql.tuning.weights import Objective, Parameters
@@ -31,6 +31,18 @@ def refitted_scores(
         objective = Objective(sample, candidates, rest, held_out.rows, without=fold)
         scores.append(objective.scores(objective.minimise(tuned, _EVALUATIONS_PER_FOLD)))
     return sample.session.scratch("refitted", _sql.own_folds(scores))
+
+
+def fresh_scores(held_out: HeldOut, candidates: Sequence[Candidate], tuned: Parameters) -> Sql:
+    """The evidence for other rows of the sample, which the weights were not fitted to."""
+    sample, rows = held_out.sample, held_out.rows
+    others = HeldOut(sample.after(rows), held_out.plan, min(rows, sample.judged - rows))
+    kept = [
+        n for n, each in enumerate(candidates) if tuned.weights[n] or each.role is not Role.JOINT
+    ]
+    used = [candidates[number] for number in kept]
+    objective = Objective(others.sample, used, others.contributions(used), others.rows)
+    return objective.scores(Parameters(tuned.weights[kept], tuned.intercepts))
 
 
 def best_temperature(sample: Sample, scores: Sql, log_shares: Sequence[float]) -> float:

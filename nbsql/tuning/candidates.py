@@ -56,7 +56,7 @@ class Nominator:
             reading for feature in numbers for reading in _numeric_readings(feature.columns[0])
         ]
         requests = [(reading, "quantile", bins) for reading in readings]
-        edges = dict(zip(readings, choose_edges(requests, self.sample.examples), strict=True))
+        edges = dict(zip(readings, choose_edges(requests, self.sample.for_edges), strict=True))
         candidates = []
         for feature in drafted:
             if feature.name not in open_names:

@@ -19,7 +19,6 @@ from nbsql.tuning.sample import Sample
 
 _sql = Template("tuning/held_out")
 _text = Template("tuning/held_out_text")
-_revising = Template("learning/revising")
 _explanation = Template("scoring/explanation")
 
 _FOLDS_FOR_GIVEN = 5
@@ -113,7 +112,7 @@ class HeldOut:
         )
         lines = session.scratch("lines", _sql.no_lines())
         for fold, statistics in folds.statistics(features, measure_idf(sample.examples, features)):
-            if not session.value(_revising.has_rows(statistics.classes)):
+            if not session.count(statistics.classes):
                 continue
             scorer = build_scorer(session, plan, statistics)
             held = folds.held_out(fold)

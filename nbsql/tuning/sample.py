@@ -45,6 +45,19 @@ class Sample:
     def session(self) -> Session:
         return self.examples.session
 
+    @property
+    def for_edges(self) -> Examples:
+        """Half as the rows are, half as if classes were equal, so that rare ones get bins too."""
+        factors = [
+            (1 + 1 / (len(self.shares) * share)) / 2 if share else 0.0 for share in self.shares
+        ]
+        return replace(self.examples, relation=_sql.reweighted(self.examples.relation, factors))
+
+    def after(self, rows: int) -> "Sample":
+        """With the first so many rows moved behind the other judged ones."""
+        relation = _sql.rotated(self.examples.relation, rows, self.judged)
+        return replace(self, examples=replace(self.examples, relation=relation))
+
 
 def draw_sample(examples: Examples, classes: Classes, plan: Plan) -> Sample:
     """Copies of a row become its weight, so that the two ways to say it tune alike."""

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nbsql.data import Classes, Examples
+from nbsql.data import Examples
 from nbsql.kinds import Feature
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
-from nbsql.tuning.calibration import accuracy, best_temperature, refitted_scores
+from nbsql.tuning.calibration import accuracy, best_temperature, fresh_scores, refitted_scores
 from nbsql.tuning.candidates import Candidate, Nominator, Role
 from nbsql.tuning.held_out import HeldOut
 from nbsql.tuning.joints import MOST_PAIRS, JointSearch
@@ -25,8 +25,11 @@ _LEAST_LOSS_ROWS = 200
 _MOST_TEXT_LOSS_ROWS = 4_000
 
 _RANDOM_JOINTS = 48
+_LEAST_ROWS_FOR_TWICE_AS_MANY = 2_000
 _MOST_CLASSES_FOR_JOINTS = 128
-_MOST_ROWS_TO_REFIT = 2_000
+
+_AMPLE_ROWS_PER_WEIGHT = 25
+_MOST_CELLS_TO_REFIT = 600_000
 
 # On a large table joints cost real time, so together they must cut the loss by this share.
 _LEAST_GAIN_FROM_JOINTS = 0.005
@@ -51,7 +54,7 @@ def tune(
     session = examples.session
     with session.scratch_scope():
         _log.info("Tuning on a sample")
-        classes = Classes.read(session, classes_table, plan.target, plan.priors)
+        classes = plan.classes(session, classes_table)
         sample = draw_sample(examples, classes, plan)
         nominator = Nominator(sample, plan.features, textbook)
         singles = nominator.singles(plan.features, open_names)
@@ -73,7 +76,7 @@ def _joints_to_try(sample: Sample, singles: Sequence[Candidate]) -> int:
     columns = sum(candidate.role is Role.COLUMN for candidate in singles)
     if columns < 2 or len(sample.classes) > _MOST_CLASSES_FOR_JOINTS:
         return 0
-    return _RANDOM_JOINTS * (1 if sample.examples.size <= _MOST_ROWS_TO_REFIT else 2)
+    return _RANDOM_JOINTS * (2 if sample.examples.size > _LEAST_ROWS_FOR_TWICE_AS_MANY else 1)
 
 
 def _loss_rows(sample: Sample, singles: Sequence[Candidate], joints: int) -> int:
@@ -113,14 +116,18 @@ def _search(nominator: Nominator, held_out: HeldOut, singles: list[Candidate], j
 
 
 def _calibrate(held_out: HeldOut, fit: Fit) -> tuple[Parameters, float]:
-    sample = held_out.sample
+    """The more weights per row, the more they flatter themselves, and the more care is taken."""
+    sample, rows = held_out.sample, held_out.rows
     counted = any(candidate.role is Role.COLUMN for candidate in fit.candidates)
-    few = 2 * FOLDS <= sample.judged and sample.examples.size <= _MOST_ROWS_TO_REFIT
-    if counted and few and not sample.is_frequency_table:
+    scarce = counted and rows < _AMPLE_ROWS_PER_WEIGHT * len(fit.candidates)
+    affordable = rows * len(sample.classes) * len(fit.candidates) <= _MOST_CELLS_TO_REFIT
+    if scarce and sample.judged >= rows + _LEAST_LOSS_ROWS:
+        scores = fresh_scores(held_out, fit.candidates, fit.parameters)
+    elif scarce and affordable and rows >= 2 * FOLDS and not sample.is_frequency_table:
         scores = refitted_scores(held_out, fit.candidates, fit.contributions, fit.parameters)
-        temperature = best_temperature(sample, scores, fit.objective.log_shares.tolist())
     else:
-        scores, temperature = fit.objective.scores(fit.parameters), 1.0
+        return fit.parameters, accuracy(sample, fit.objective.scores(fit.parameters), 1.0)
+    temperature = best_temperature(sample, scores, fit.objective.log_shares.tolist())
     return fit.parameters.times(temperature), accuracy(sample, scores, temperature)
 
 

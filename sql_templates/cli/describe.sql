@@ -9,5 +9,5 @@ JOIN (
     WHERE list_contains({{ features | texts }}, feature)
     QUALIFY row_number() OVER (PARTITION BY feature ORDER BY importance DESC, n DESC, value) <= {{ most }}
 ) AS top ON top.feature = shares.feature AND top.value IS NOT DISTINCT FROM shares.value
-ORDER BY line
+ORDER BY line ASC
 {% endmacro %}

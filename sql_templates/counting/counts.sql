@@ -89,6 +89,11 @@ FROM (
 WHERE n > 0
 {% endmacro %}
 
+{# All threads share the scan of a stored result. The second reading makes DuckDB store it. #}
+{% macro spread_over_threads(rows) %}
+(WITH stored AS MATERIALIZED (FROM {{ rows }}) FROM stored WHERE (SELECT count(*) FROM stored) > 0)
+{% endmacro %}
+
 {% macro terms(tally, rows, weighted) %}
 {% set whole_numbers = not (weighted or tally.bag.amounts or tally.bag.normalised) %}
 SELECT

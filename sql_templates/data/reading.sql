@@ -54,7 +54,15 @@ regexp_replace(lower(trim(nfc_normalize({{ cell }}::VARCHAR))), '^(-?\d+(?:\.\d*
 
 {% macro text(cell) %} {{ cell }}::VARCHAR {% endmacro %}
 {% macro list(cell) %} {{ cell }}::VARCHAR[] {% endmacro %}
-{% macro map(cell) %} {{ cell }}::MAP(VARCHAR, DOUBLE) {% endmacro %}
+
+{# As a list of entries. Casting a map as a map would check every key again. #}
+{% macro map(cell, is_map) %}
+{% if is_map %}
+map_entries({{ cell }})::STRUCT(key VARCHAR, value DOUBLE)[]
+{% else %}
+map_entries({{ cell }}::MAP(VARCHAR, DOUBLE))
+{% endif %}
+{% endmacro %}
 
 {# Variables as the items of a SELECT list. #}
 {% macro define(variables) %}

@@ -81,7 +81,7 @@ summed AS (
 SELECT
     feature, kind, weight,
     CASE WHEN is_bag THEN 1 - exp(-total) ELSE least(coalesce(total, 0), 1) END AS information,
-    weight * information AS importance
+    least(weight, 1) * information AS importance
 FROM {{ features_table(features) }} LEFT JOIN summed USING (feature)
 ORDER BY importance DESC, position ASC
 {% endmacro %}
@@ -106,9 +106,13 @@ contrasted AS (
     FROM evidence
     WHERE n_all > n_class * (1 + 1e-12)
 )
-SELECT class, feature, value, ratio AS times_as_likely, weight * sqrt(least(per_row, 1)) * ln(ratio) AS score
-FROM contrasted JOIN {{ features_table(features) }} USING (feature)
-WHERE ratio > 1 + 1e-9 AND weight > 0
+SELECT * FROM (
+    SELECT class, feature, value, ratio AS times_as_likely, weight * sqrt(least(per_row, 1)) * ln(ratio) AS score
+    FROM contrasted JOIN {{ features_table(features) }} USING (feature)
+    WHERE ratio > 1 + 1e-9 AND weight > 0
+    -- Neighbouring stretches of one number would all say the same.
+    QUALIFY rank IS NULL OR row_number() OVER (PARTITION BY class, feature ORDER BY score DESC, rank ASC) = 1
+)
 QUALIFY row_number() OVER (PARTITION BY class ORDER BY score DESC, feature ASC, value ASC) <= {{ most }}
 ORDER BY class ASC, score DESC, feature ASC, value ASC
 {% endmacro %}
@@ -119,7 +123,7 @@ FROM (
     SELECT feature, [min(value), max(value)] AS levels
     FROM {{ counts }}
     WHERE feature IN (SELECT unnest({{ features | texts }}))
-    GROUP BY feature, lower(trim(value))
+    GROUP BY feature, lower(trim(nfc_normalize(value)))
     HAVING min(value) <> max(value)
 )
 GROUP BY feature

@@ -45,7 +45,7 @@
 {% macro amounts() %} list_transform(bag, lambda entry: entry.value) {% endmacro %}
 
 {% macro entries(map, column) %}
-list_filter(map_entries({{ map }}), lambda entry: CASE
+list_filter({{ map }}, lambda entry: CASE
             WHEN entry.value < 0 AND isfinite(entry.value)
             THEN error({{ ("nbsql: Column '" ~ column ~ "' is counted, so it cannot hold the negative value ") | value }} || entry.value)
             ELSE entry.value > 0 AND isfinite(entry.value) END)

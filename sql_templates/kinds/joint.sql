@@ -52,7 +52,7 @@ by_cell AS MATERIALIZED (
     SELECT
         row_number() OVER () AS id, feature, value,
 {% for _ in weights %}
-        coalesce(sum(n) FILTER (place = {{ loop.index }}), 0) AS {{ count_at(loop.index) }},
+        sum(CASE WHEN place = {{ loop.index }} THEN n ELSE 0 END) AS {{ count_at(loop.index) }},
 {% endfor %}
     FROM {{ counts }} JOIN {{ places }} USING (class) SEMI JOIN features USING (feature)
     GROUP BY feature, value

@@ -18,7 +18,9 @@ coalesce(
 {% else %}
             list_position({{ levels | texts }}, {{ cell }}::VARCHAR)::BIGINT + 1,
 {% endif %}
+{% if hashed or missing > 1 %}
             CASE WHEN {{ cell }} IS NULL THEN {{ missing }} END,
+{% endif %}
             ({{ aliases.values() | integers }})[list_position({{ aliases | texts }}, {{ plain(cell) }})],
             1)
 {% endmacro %}

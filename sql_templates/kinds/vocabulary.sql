@@ -55,7 +55,7 @@ WITH by_value AS (
     SELECT
         value, {{ value_totals(summands) }}
 {% for _ in weights %}
-        coalesce(sum(n) FILTER (place = {{ loop.index }}), 0) AS n{{ loop.index }},
+        sum(CASE WHEN place = {{ loop.index }} THEN n ELSE 0 END) AS n{{ loop.index }},
 {% endfor %}
     FROM {{ pairs }}
     GROUP BY value

@@ -1,8 +1,5 @@
 {# Checks before a model is revised. #}
 
-{% macro everything(table) %} FROM {{ table }} {% endmacro %}
-{% macro has_rows(table) %} SELECT count(*) > 0 FROM {{ table }} {% endmacro %}
-
 {% macro idf_differs(mine, theirs) %}
 SELECT count(*) > 0
 FROM {{ mine }} AS a

@@ -22,8 +22,6 @@ CASE WHEN {{ weight }} >= 0 THEN {{ weight }}
     ELSE error({{ ("nbsql: The weight column '" ~ column ~ "' must hold numbers of 0 or more.") | value }}) END
 {% endmacro %}
 
-{% macro everything(relation) %} FROM {{ relation }} {% endmacro %}
-
 {# In an open transaction, a new table's row ids do not start at zero. #}
 {% macro with_rowid(table) %}
 (SELECT *, rowid - (SELECT min(rowid) FROM {{ table }}) AS nb__row FROM {{ table }})

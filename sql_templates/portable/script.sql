@@ -42,7 +42,7 @@ SELECT
 {% for column in columns %}
     concat('[', string_agg(
         coalesce('"' || replace(replace({{ column | name }}::VARCHAR, '\', '\\'), '"', '\"') || '"', 'NULL'),
-        ',' ORDER BY rowid), ']'),
+        ',' ORDER BY rowid ASC), ']'),
 {% endfor %}
 FROM {{ table }}
 {% endmacro %}

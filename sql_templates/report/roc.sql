@@ -35,8 +35,8 @@ nb__points AS (
     FROM nb__rates
     GROUP BY place, ceil((fpr + tpr) / 2 * {{ steps }})
 )
-SELECT place, sum(area), list_prepend(0, list(x ORDER BY x)), list_prepend(0, list(y ORDER BY y))
+SELECT place, sum(area), list_prepend(0, list(x ORDER BY x ASC)), list_prepend(0, list(y ORDER BY y ASC))
 FROM nb__points
 GROUP BY place
-ORDER BY list_position({{ places | integers }}, place)
+ORDER BY list_position({{ places | integers }}, place) ASC
 {% endmacro %}

@@ -19,7 +19,7 @@ FROM by_value
 ORDER BY {% if by_contrast %}sqrt(list_max(shares)) - sqrt(list_min(shares)){% else %}n{% endif %} DESC, position
 LIMIT {{ most }}
 {% else %}
-ORDER BY position
+ORDER BY position ASC
 {% endif %}
 {% endmacro %}
 
@@ -42,12 +42,12 @@ WHERE list_contains({{ places | integers }}, place)
 
 {# For each explained row, what its values add to each class, by place. #}
 {% macro contributions(explanation, classes, prior) %}
-SELECT list(total ORDER BY list_position({{ classes.stored }}, class::{{ classes.stored_type }}))
+SELECT list(total ORDER BY list_position({{ classes.stored }}, class::{{ classes.stored_type }}) ASC)
 FROM (
     SELECT "row", class, coalesce(sum(contribution) FILTER (feature <> {{ prior | value }}), 0) AS total
     FROM ({{ explanation }})
     GROUP BY "row", class
 )
 GROUP BY "row"
-ORDER BY "row"
+ORDER BY "row" ASC
 {% endmacro %}

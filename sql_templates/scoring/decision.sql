@@ -16,7 +16,6 @@ list_transform(map_keys({{ map }}), lambda nb__key: {{ place_of(classes, key(), 
 
 {# Swap the model's log priors for the given ones. #}
 {% macro with_priors(classes, priors) %}
-{% if priors %}
 {% set given %}{{ priors }}::MAP(VARCHAR, DOUBLE){% endset %}
 {% set ordered %}list_select(map_values({{ given }}), list_grade_up({{ labels_of(classes, given, "priors") }}, 'ASC')){% endset %}
 CASE
@@ -30,29 +29,50 @@ CASE
                 list_transform({{ ordered }}, lambda nb__prior, nb__i: CASE WHEN nb__prior > 0 THEN ln(nb__prior / greatest(({{ classes.priors | doubles }})[nb__i], 1e-300)) ELSE -1e200 END),
                 lambda nb__shift, nb__i: r.nb__sums[nb__i] + nb__shift)
         END
+{% endmacro %}
+
+{# Scores are a list, and may also be `columns`, which are faster unless priors change them. #}
+{% macro either(columns, rules, by_columns, by_list) %}
+{% if columns and rules.priors %}
+CASE WHEN {{ rules.priors }} IS NULL THEN {{ by_columns }} ELSE {{ by_list }} END
 {% else %}
-r.nb__sums
+{{ by_columns if columns else by_list }}
 {% endif %}
 {% endmacro %}
 
-{% macro top() %} list_max(r.nb__scores) {% endmacro %}
-
-{# exp(score - top) cannot overflow. Scores within rounding of the top get exactly 1, so that
-   the order of the classes settles a tie. A row impossible under every class has no odds. #}
-{% macro odds() %}
-CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300
-            THEN list_transform(r.nb__scores, lambda nb__score: exp(least(nb__score - r.nb__top + 1e-13, 0))) END
+{% macro highest(columns, rules) %}
+{% set by_columns %}greatest({{ columns | join }}){% endset %}
+{% set by_list %}list_max(r.nb__scores){% endset %}
+{{ either(columns, rules, by_columns, by_list) }}
 {% endmacro %}
 
-{% macro total() %} list_sum(r.nb__odds) {% endmacro %}
+{# A row that is impossible under every class has no top, and so no odds, total or place. #}
+{% macro possible_top() %} CASE WHEN r.nb__highest BETWEEN -1e150 AND 1e300 THEN r.nb__highest END {% endmacro %}
 
-{% macro place(classes, costs) %}
-{% if costs %}
-CASE WHEN {{ costs }} IS NULL THEN list_position(r.nb__odds, 1::DOUBLE)
-            WHEN r.nb__odds IS NOT NULL THEN list_grade_up(list_transform({{ cost_matrix(classes, costs) }},
-                lambda nb__costs: round(list_dot_product(nb__costs, r.nb__odds), 11)), 'ASC')[1] END
+{# Scores from here up tie, and the order of the classes settles it. #}
+{% macro tie_line() %} (r.nb__top - 1e-13) {% endmacro %}
+
+{# exp(score - top) cannot overflow. Tied scores get exactly 1. #}
+{% macro odds() %}
+CASE WHEN r.nb__top IS NOT NULL
+            THEN list_transform(r.nb__scores, lambda nb__score: exp(least(nb__score - {{ tie_line() }}, 0))) END
+{% endmacro %}
+
+{% macro total(columns, rules) %}
+{% set by_columns %}{% for score in columns %}exp({{ score }} - r.nb__top){{ sep(loop, " + ") }}{% endfor %}{% endset %}
+{% set by_list %}list_sum(r.nb__odds){% endset %}
+{{ either(columns, rules, by_columns, by_list) }}
+{% endmacro %}
+
+{% macro place(classes, columns, rules) %}
+{% set by_columns %}{{ columns | length + 1 }} - greatest({% for score in columns %}({{ score }} >= {{ tie_line() }})::INTEGER * {{ loop.revindex }}{{ sep(loop, ", ") }}{% endfor %}){% endset %}
+{% set by_list %}list_position(r.nb__odds, 1::DOUBLE){% endset %}
+{% if rules.costs %}
+CASE WHEN {{ rules.costs }} IS NULL THEN {{ either(columns, rules, by_columns, by_list) }}
+            WHEN r.nb__odds IS NOT NULL THEN list_grade_up(list_transform({{ cost_matrix(classes, rules.costs) }},
+                lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__odds[nb__i])), 11)), 'ASC')[1] END
 {% else %}
-list_position(r.nb__odds, 1::DOUBLE)
+{{ either(columns, rules, by_columns, by_list) }}
 {% endif %}
 {% endmacro %}
 
@@ -69,7 +89,10 @@ list_transform(range(1, CASE WHEN {{ costs }} IS NULL THEN 1 ELSE {{ classes | l
 
 {# Outputs, over the last step. #}
 
-{% macro chosen() %} r.nb__odds[r.nb__place] / r.nb__total {% endmacro %}
+{# Unless costs chose it, the chosen class's odds are 1. #}
+{% macro chosen(rules) %}
+{% if rules.costs %}CASE WHEN {{ rules.costs }} IS NULL THEN 1 ELSE r.nb__odds[r.nb__place] END{% else %}1{% endif %} / r.nb__total
+{% endmacro %}
 
 {% macro decided_place(rules) %}
 {% if rules.min_probability or rules.min_margin %}
@@ -78,10 +101,10 @@ CASE
         WHEN {{ rules[option] }} NOT BETWEEN 0 AND 1 THEN {{ refuse(option, "must be from 0 to 1.") }}
 {% endfor %}
 {% if rules.min_probability %}
-        WHEN {{ rules.min_probability }} IS NOT NULL AND {{ chosen() }} < {{ rules.min_probability }} THEN NULL
+        WHEN {{ rules.min_probability }} IS NOT NULL AND {{ chosen(rules) }} < {{ rules.min_probability }} THEN NULL
 {% endif %}
 {% if rules.min_margin %}
-        WHEN {{ rules.min_margin }} IS NOT NULL AND {{ chosen() }} - r.nb__odds[{{ runner_up() }}] / r.nb__total < {{ rules.min_margin }} THEN NULL
+        WHEN {{ rules.min_margin }} IS NOT NULL AND {{ chosen(rules) }} - r.nb__odds[{{ runner_up() }}] / r.nb__total < {{ rules.min_margin }} THEN NULL
 {% endif %}
         ELSE r.nb__place
     END
@@ -95,11 +118,12 @@ r.nb__place
 
 {% macro prediction(classes, rules) %} {{ classes.typed }}[{{ decided_place(rules) }}] {% endmacro %}
 
-{% macro probability(classes, positive) %}
-{% if positive %}
-r.nb__odds[CASE WHEN {{ positive }} IS NULL THEN r.nb__place ELSE {{ place_of(classes, positive, "positive") }} END] / r.nb__total
+{% macro probability(classes, rules) %}
+{% if rules.positive %}
+CASE WHEN {{ rules.positive }} IS NULL THEN {{ chosen(rules) }}
+        ELSE r.nb__odds[{{ place_of(classes, rules.positive, "positive") }}] / r.nb__total END
 {% else %}
-{{ chosen() }}
+{{ chosen(rules) }}
 {% endif %}
 {% endmacro %}
 

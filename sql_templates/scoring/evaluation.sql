@@ -10,7 +10,7 @@ nb__judged AS {% if not stored %}NOT {% endif %}MATERIALIZED (
         list_position({{ classes.stored }}, nb__actual) AS truth,
         nb__place AS choice,
         {{ decided_place(rules) }} AS decided,
-        {{ chosen() }} AS confidence,
+        {{ chosen(rules) }} AS confidence,
         coalesce({{ all_probabilities() }}, [0::DOUBLE]) AS probabilities
     FROM nb__last AS r
     WHERE nb__actual IS NOT NULL AND nb__counts_as > 0

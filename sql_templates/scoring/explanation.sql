@@ -25,7 +25,7 @@ concat_ws(', '{% for cell in cells %}, coalesce({{ cell }}::VARCHAR, '(missing)'
 {% endmacro %}
 
 {% macro kept(keep, always) %}
-COLUMNS(lambda nb__name: list_contains(list_transform(list_concat({{ keep }}::VARCHAR[], {{ always | value }}), lambda nb__kept: lower(nb__kept)), lower(nb__name)))
+COLUMNS(list_concat({{ keep }}::VARCHAR[], {{ always | value }}))
 {% endmacro %}
 
 {# (kept columns, nb__row, nb__at, nb__first, nb__line). `nb__first` marks the first place. #}
@@ -66,8 +66,7 @@ nb__lines AS (
 {{ lines }}
 SELECT
     * EXCLUDE (nb__row, nb__at, nb__first, nb__line),
-    CASE WHEN len(struct_keys(struct_pack(*COLUMNS(* EXCLUDE (nb__at, nb__first, nb__line))))) <= len(list_distinct({{ wanted }}))
-        THEN error('nbsql: keep names a column that the source lacks.')
+    CASE
         WHEN list_has_any({{ wanted }}, {{ names | value }})
         THEN error('nbsql: keep names a column like an output. Rename it in a CTE or view, with SELECT * EXCLUDE (...) or RENAME.')
         ELSE nb__row END AS {{ names[0] | name }},
@@ -97,10 +96,10 @@ nb__reasons AS (
     SELECT
         nb__row,
 {% if in_favour %}
-        max_by(reason, reason.evidence, {{ [in_favour, 100000] | min }}) FILTER (reason.evidence > 0) AS nb__in_favour,
+        max_by(reason, (round(reason.evidence, 9), reason.feature, reason.value), {{ [in_favour, 100000] | min }}) FILTER (reason.evidence > 0) AS nb__in_favour,
 {% endif %}
 {% if against %}
-        min_by(reason, reason.evidence, {{ [against, 100000] | min }}) FILTER (reason.evidence < 0) AS nb__against,
+        min_by(reason, (round(reason.evidence, 9), reason.feature, reason.value), {{ [against, 100000] | min }}) FILTER (reason.evidence < 0) AS nb__against,
 {% endif %}
     FROM nb__evidence
     GROUP BY nb__row

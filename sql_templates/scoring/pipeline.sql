@@ -8,15 +8,15 @@
 
 {# Only a macro has names to refuse here: Python checks them before anything runs. #}
 {% macro input(relation, position, refused) %}
-SELECT *{% if position %}, {{ position }} AS nb__row{% endif %} FROM {{ relation }}
-{%- if refused is not none %}
-    WHERE CASE
-        WHEN list_bool_or(list_transform(struct_keys(struct_pack(*COLUMNS(*))), lambda nb__name:
-            list_contains({{ refused | texts }}, lower(nb__name)) OR starts_with(lower(nb__name), 'nb__')))
-        THEN error({{ ("nbsql: The source has a column named like an output (" ~ (refused + ["nb__..."]) | listing ~ "). Leave it out first, with SELECT * EXCLUDE (...) in a CTE or view.") | value }})
-        ELSE true
-    END
-{%- endif %}
+SELECT {% if refused is none %}*{% else %}{{ columns_not_named(refused) }}{% endif %}{% if position %}, {{ position }} AS nb__row{% endif %} FROM {{ relation }}
+{% endmacro %}
+
+{# error() may not run while a query is bound, but a failing cast shows its text just as well. #}
+{% macro columns_not_named(names) %}
+COLUMNS(lambda nb__name: (CASE
+        WHEN list_contains({{ names | texts }}, lower(nb__name)) OR starts_with(lower(nb__name), 'nb__')
+        THEN 'nbsql: The source has a column named ' || nb__name || ', like an output. Leave it out first, with SELECT * EXCLUDE (...) in a CTE or view.'
+        ELSE 'true' END)::BOOLEAN)
 {% endmacro %}
 
 {% macro chain(input, readings, scorer, steps, summed) %}
@@ -80,8 +80,10 @@ ORDER BY nb__row ASC
 {% endif %}
 {% endmacro %}
 
+{% macro field(record, column) %} {{ record }}[{{ column | value }}] {% endmacro %}
+
 {% macro one_row(record, columns) %}
-(SELECT {% for column in columns %}{{ record }}[{{ column | value }}] AS {{ column | name }}, {% endfor %})
+(SELECT {% for column in columns %}{{ field(record, column) }} AS {{ column | name }}, {% endfor %})
 {% endmacro %}
 
 {% macro subquery(chain, result) %}
@@ -90,16 +92,22 @@ SELECT {{ result }} FROM nb__last AS r)
 {% endmacro %}
 
 {# SQL has no local variables, but a lambda over a list of one struct serves. #}
-{% macro nested(record, columns, layers, result) %}
+{% macro nested(readings, layers, result) %}
 list_transform({% for _ in layers %}list_transform({% endfor %}
 
-    [{ {% for column in columns %}{{ column | value }}: {{ record }}[{{ column | value }}], {% else %}'nothing': 0{% endfor %} }],
+    [{{ packed(readings) }}],
 {% for variables in layers %}
-    lambda r: struct_pack(
-{% for variable in variables %}
-        {{ variable.name }} := {{ variable.expression }}{{ sep(loop) }}
-{% endfor %}
-    )),
+    lambda r: {{ packed(variables) }}),
 {% endfor %}
     lambda r: {{ result }})[1]
+{% endmacro %}
+
+{% macro packed(variables) %}
+struct_pack(
+{% for variable in variables %}
+        {{ variable.name }} := {{ variable.expression }}{{ sep(loop) }}
+{% else %}
+        nothing := 0
+{% endfor %}
+    )
 {% endmacro %}

@@ -3,11 +3,15 @@
 
 {% macro parameter(number) %} ${{ number }} {% endmacro %}
 
+{% macro typed(reading, cell) %}
+{{ cell }}::{% if reading.form == "list" %}VARCHAR[]{% elif reading.form == "map" %}MAP(VARCHAR, VARCHAR){% else %}VARCHAR{% endif %}
+{% endmacro %}
+
 {% macro one_row(readings, cells) %}
 (
     SELECT
 {% for reading, cell in zip(readings, cells) %}
-        {{ cell }}::{% if reading.form == "list" %}VARCHAR[]{% elif reading.form == "map" %}MAP(VARCHAR, VARCHAR){% else %}VARCHAR{% endif %} AS {{ reading.column.name | name }},
+        {{ typed(reading, cell) }} AS {{ reading.column.name | name }},
 {% else %}
         1 AS nothing
 {% endfor %}
@@ -16,7 +20,7 @@
 
 {% macro answer(chain, classes, rules) %}
 {{ chain }}
-SELECT {{ decided_place(rules) }}, {{ probability(classes, rules.positive) }}, {{ all_probabilities() }}
+SELECT {{ decided_place(rules) }}, {{ probability(classes, rules) }}, {{ all_probabilities() }}
 FROM nb__last AS r
 {% endmacro %}
 
@@ -25,4 +29,7 @@ PREPARE score AS
 {{ query }}
 {% endmacro %}
 
-{% macro execute(cells) %} EXECUTE score{% if cells %}({{ cells | join }}){% endif %} {% endmacro %}
+{# An untyped NULL would make DuckDB plan the query again. #}
+{% macro execute(readings, cells) %}
+EXECUTE score{% if cells %}({% for reading, cell in zip(readings, cells) %}{{ typed(reading, cell) }}{{ sep(loop, ", ") }}{% endfor %}){% endif %}
+{% endmacro %}

@@ -7,12 +7,19 @@
 {% macro dot(vector, weights) %} list_dot_product({{ vector }}, {{ weights | doubles }}) {% endmacro %}
 {% macro element(bag, place) %} coalesce({{ bag }}[{{ place }}], 0) {% endmacro %}
 
-{% macro unrolled(addends) %}
-[
-{% for terms in addends %}
-            {{ terms | total }},
-{% endfor %}
-        ]
+{% macro total(addends) %} {{ addends | total }} {% endmacro %}
+{% macro ones(length) %} {{ ([1] * length) | doubles }} {% endmacro %}
+
+{% macro has_gap(readings) %} ({% for x in readings %}{{ x }} IS NULL{{ sep(loop, " OR ") }}{% endfor %}) {% endmacro %}
+
+{# Empty rather than NULL, which list_dot_product refuses in DuckDB 2.0. #}
+{% macro presences_if_any_gap(readings) %}
+CASE WHEN {{ has_gap(readings) }}
+            THEN [{% for x in readings %}({{ x }} IS NOT NULL)::DOUBLE{{ sep(loop, ", ") }}{% endfor %}] ELSE [] END
+{% endmacro %}
+
+{% macro weigh_presences(presences, weights) %}
+CASE WHEN len({{ presences }}) > 0 THEN {{ dot(presences, weights) }} ELSE {{ weights | sum }} END
 {% endmacro %}
 
 {% macro indexes(indexes) %}

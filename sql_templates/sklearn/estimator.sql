@@ -6,7 +6,7 @@
 {# One output, without the input's columns. #}
 {% macro only(chain, output, ordered) %}
 {{ chain }}
-SELECT {{ output }} FROM nb__last AS r{% if ordered %} ORDER BY nb__row{% endif %}
+SELECT {{ output }} FROM nb__last AS r{% if ordered %} ORDER BY nb__row ASC{% endif %}
 {% endmacro %}
 
 {# An array has no NULL: a row that is impossible under every class gets the class with the

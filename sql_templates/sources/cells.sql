@@ -14,7 +14,7 @@ SELECT place, shape, CASE WHEN shape = 'marker' THEN text END AS marker,
     bool_or(contains(text, ':')) AS has_time, count(*) AS n, left(max(text), 60) AS example
 FROM shaped
 GROUP BY ALL
-ORDER BY ALL
+ORDER BY ALL ASC
 {% endmacro %}
 
 {# Output: the number of rows, then each check's result. #}

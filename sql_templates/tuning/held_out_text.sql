@@ -1,4 +1,5 @@
 {# Held-out contributions of the balanced text model: of all terms, and of loyal ones. #}
+{% from "counting/counts.sql" import spread_over_threads %}
 {% from "kinds/bag.sql" import unpacked %}
 {% from "kinds/balanced.sql" import balanced, entropy, lift, loyalty %}
 {% from "tuning/held_out.sql" import places, read %}
@@ -14,7 +15,7 @@
 {% set m_held_out %}CASE WHEN place = own_place THEN m_without ELSE pairs.m END{% endset %}
 WITH terms AS MATERIALIZED (
     SELECT * REPLACE (hash(value) AS value)
-    FROM {{ unpacked(bag, read(sample, variables), ["nb__row", "nb__place", "nb__weight", "nb__own"], true) }}
+    FROM {{ unpacked(bag, spread_over_threads(read(sample, variables)), ["nb__row", "nb__place", "nb__weight", "nb__own"], true) }}
 ),
 counts AS MATERIALIZED (SELECT value, nb__place AS place, sum(nb__weight * amount) AS n FROM terms GROUP BY ALL),
 by_class AS (SELECT place, sum(n) AS n_class, sum(n_class) OVER () AS n_all FROM counts GROUP BY place),

@@ -69,3 +69,11 @@ FROM (
     GROUP BY nb__place
 )
 {% endmacro %}
+
+{% macro reweighted(sample, factors) %}
+(SELECT * REPLACE (nb__weight * ({{ factors | doubles }})[nb__place] AS nb__weight) FROM {{ sample }})
+{% endmacro %}
+
+{% macro rotated(sample, by, rows) %}
+(SELECT * REPLACE (CASE WHEN nb__row <= {{ rows }} THEN (nb__row - 1 + {{ rows - by }}) % {{ rows }} + 1 ELSE nb__row END AS nb__row) FROM {{ sample }})
+{% endmacro %}

@@ -189,7 +189,7 @@ def test_explain_keeps_columns_and_numbers_rows(con, model):
             ("b", 2, "(prior)", None, "a", pytest.approx(math.log(0.6))),
             ("b", 2, "x", "q", "a", pytest.approx(math.log(0.4))),
         ]
-    with pytest.raises(duckdb.Error, match="keep"):
+    with pytest.raises(duckdb.Error, match="absent"):
         con.sql("FROM nb_m.explain('t', keep := ['absent'])").fetchall()
 
 
@@ -223,3 +223,10 @@ def test_importance(con):
 def test_bad_scoring_options_are_named(model, options):
     with pytest.raises(OptionError, match=next(iter(options))):
         model.predict("t", **options)
+
+
+def test_impossible_rows_beside_others_under_costs_and_in_evaluation(con):
+    model = fit(con, rows(x="pq", z="uv", y="ab"), alpha=0)
+    holdout = rows(x="ppq", z="uvv", y="aab")
+    assert column(model.predict(holdout, costs={"a": {"b": 2}})) == ["a", None, "b"]
+    assert model.evaluate(holdout).coverage == pytest.approx(2 / 3)

@@ -1,7 +1,6 @@
 """A few lines on a model that was just made or changed, and the list of models."""
 
 import logging
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -34,7 +33,7 @@ def tell_fitted(model: Model, database: str | None = None) -> None:
     ]
     heading = f"Stored {model.name!r} in {database}" if database else f"Learnt {about.target!r}"
     console.tell(section(heading, facts(lines), aside=f"method {about.method}"))
-    for warning in (*about.warnings, *_lookalike_classes(about)):
+    for warning in about.warnings:
         _log.warning("%s", warning)
 
 
@@ -86,16 +85,6 @@ def models_report(models: Sequence[Model]) -> Report:
     ]
     document = [dict(zip(header, row, strict=True)) for row in rows]
     return Report(lambda: table(header, rows, "<<<>><") or "No models.", document, header, rows)
-
-
-def _lookalike_classes(about: Description) -> Iterator[str]:
-    """A label typed two ways makes two classes, which is seldom meant."""
-    seen: dict[str, str] = {}
-    for label in (each.label for each in about.classes if isinstance(each.label, str)):
-        plain = unicodedata.normalize("NFKC", label).casefold().strip().removesuffix(".")
-        if (first := seen.setdefault(plain, label)) != label:
-            yield f"The labels {first!r} and {label!r} look alike, but are two classes."
-            return
 
 
 def _kinds(model: Model) -> list[str]:

@@ -1,0 +1,1 @@
+"""Measurements of nbsql beside its peers. Run `python -m benchmarks --help`."""

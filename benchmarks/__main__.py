@@ -1,0 +1,34 @@
+"""Run the named benchmarks, or all of them, and print Markdown tables."""
+
+import click
+
+from benchmarks import accuracy, headline, scale, shapes, small
+
+BENCHMARKS = {
+    benchmark.__name__.replace("_", "-"): benchmark
+    for benchmark in (
+        headline.tabular,
+        headline.text,
+        small.small,
+        shapes.shapes,
+        shapes.real_text,
+        shapes.kinds,
+        shapes.jobs,
+        scale.memory,
+        scale.growth,
+        accuracy.accuracy,
+        accuracy.flights,
+        accuracy.semi_supervised,
+    )
+}
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+def main(names: tuple[str, ...]) -> None:
+    for name in names or BENCHMARKS:
+        BENCHMARKS[name]()
+
+
+if __name__ == "__main__":
+    main()

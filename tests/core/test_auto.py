@@ -1,0 +1,229 @@
+"""The default method. Expected values come from how the data was made, or from scikit-learn."""
+
+import datetime
+import math
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from core_helpers import (
+    EVERY_KIND,
+    catalog,
+    check,
+    column,
+    counts,
+    explained,
+    mixed,
+    proba,
+    rows,
+    same,
+    store,
+)
+from scipy.special import expit
+
+import nbsql
+from nbsql.kinds import joint
+
+
+def auto(con, source, name="m", **options):
+    return nbsql.fit(con, name, source, "y", replace=True, **options)
+
+
+def kinds(model):
+    return {feature.name: feature.kind.name for feature in model.plan.features}
+
+
+def parity(size, seed):
+    """The label is the exclusive or of a level and a number's sign, beside noise."""
+    random = np.random.default_rng(seed)
+    level, number = random.choice(["a | b", "?"], size), random.normal(size=size)
+    noise = {f"noise{i}": random.normal(size=size) for i in range(4)}
+    return rows(level=level, number=number, **noise, y=(level == "?") ^ (number > 0))
+
+
+def test_it_learns_columns_that_only_matter_together(con):
+    model = auto(con, parity(600, 0))
+    assert model.plan.method == "auto"
+    assert model.evaluate(parity(600, 1)).accuracy > 0.93
+
+
+def test_copies_of_a_column_do_not_make_it_overconfident(con):
+    random = np.random.default_rng(0)
+    x = random.normal(size=3000)
+    copies = {f"x{i}": x + random.normal(0, 0.01, 3000) for i in range(6)}
+    table = rows(**copies, y=random.random(3000) < expit(x))
+    assert np.abs(proba(auto(con, table), table)[:, 1] - expit(x)).mean() < 0.04
+
+
+@pytest.mark.parametrize(("size", "columns"), [(200, 30), (3000, 6)])
+def test_random_labels_score_at_chance(con, size, columns):
+    random = np.random.default_rng(3)
+
+    def noise():
+        values = {f"x{i}": random.normal(size=size) for i in range(columns)}
+        return rows(**values, y=random.integers(0, 2, size))
+
+    model = auto(con, noise())
+    assert model.evaluate(noise()).log_loss < math.log(2) + 0.03
+    assert model.plan.estimated_accuracy < 0.5 + 2 / math.sqrt(size)
+
+
+def test_folds_do_not_leak_into_tuning(con):
+    random = np.random.default_rng(1)
+    table = rows(**{f"x{i}": random.normal(size=240) for i in range(8)}, y="ab" * 120)
+    assert nbsql.cross_validate(con, table, "y", folds=3).accuracy == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("given", [{}, EVERY_KIND], ids=["chosen", "given"])
+def test_macros_and_explanations_agree_with_python(con, given):
+    before = catalog(con)
+    table = mixed(300)
+    model = auto(con, table, kinds=given)
+    expected = proba(model, table)
+    same(explained(model.explain(table)), expected)
+    same(proba(nbsql.load(con, "m"), table), expected)
+    same(list(model.predict_one(table.to_pylist()[0]).probabilities.values()), expected[0])
+    assert {schema for _, schema, _ in catalog(con) - before} == {"nb_m"}
+    check(model, table, expected)
+    assert model.evaluate(mixed(300, seed=1)).accuracy > 0.55
+
+
+def test_large_joints_score_the_same_from_a_table(con, monkeypatch):
+    table = parity(400, 0)
+    model = auto(con, table)
+    fresh = pa.concat_tables(
+        [parity(50, 1), table.slice(0, 2).set_column(0, "level", [["new", None]])]
+    )
+    expected = proba(model, fresh)
+    monkeypatch.setattr(joint, "_MOST_INLINE_NUMBERS", 0)
+    shelved = nbsql.fit(con, "shelved", table, like=model)
+    assert shelved.record.weight_tables
+    check(shelved, fresh, expected)
+    same(explained(shelved.explain(fresh)), expected)
+    lines = [each.explain(table).order("ALL").fetchall() for each in (model, shelved)]
+    assert [line[:4] for line in lines[0]] == [line[:4] for line in lines[1]]
+    found = con.sql("SELECT nb_shelved.probability(c, true) FROM checked c ORDER BY rowid")
+    same([p for (p,) in found.fetchall()], expected[:, 1])
+
+
+def test_what_the_user_sets_is_respected(con):
+    random = np.random.default_rng(0)
+    y = random.permutation(np.arange(200) % 4 == 0)
+    level = np.where(random.random(200) < 0.7, np.where(y, "p", "q"), "r")
+    table = rows(level=level, y=y)
+    model = auto(con, table, alpha=2, priors={True: 0.9, False: 0.1})
+    [feature] = model.plan.features
+    scores = [
+        math.log(prior)
+        + model.plan.intercepts[str(label).lower()]
+        + feature.weight
+        * math.log((np.sum((level == "p") & (y == label)) + 2) / (np.sum(y == label) + 6))
+        for label, prior in ((False, 0.1), (True, 0.9))
+    ]
+    assert model.predict_one({"level": "p"}).probabilities[True] == pytest.approx(
+        expit(scores[1] - scores[0])
+    )
+    numbers = rows(a=random.normal(y), b=random.poisson(1 + y), y=y)
+    assert kinds(auto(con, numbers, kinds={"a": "kde", "b": "poisson"})) == {
+        "a": "kde",
+        "b": "poisson",
+    }
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        rows(x=[1.0, 2.0, 8.0, 9.0], colour="rrgg", y="aabb"),
+        rows(x=[1.0, 2.0, 9.0], y="aab"),
+        rows(x=[1.0, 9.0], y="ab"),
+        rows(text=["win cash now", "cash prize now", "see you soon", "see you there"], y="aabb"),
+    ],
+    ids=["two rows per class", "a class with one row", "one row per class", "text"],
+)
+def test_tiny_inputs_give_a_sensible_model(con, table):
+    scored = auto(con, table).predict(table)
+    assert column(scored) == table["y"].to_pylist()
+    assert all(0.5 < p < 1 for p in column(scored, "probability"))
+
+
+def test_it_is_deterministic_and_a_weight_is_copies(con):
+    table = parity(200, 0)
+    weights = np.random.default_rng(0).integers(0, 4, 200)
+    copies = table.take(np.random.default_rng(1).permutation(np.repeat(np.arange(200), weights)))
+    weighted = auto(con, table.append_column("w", pa.array(weights)), "weighted", weight="w")
+    same(proba(weighted, table), proba(auto(con, copies), table), 1e-5)
+
+
+def test_oversampled_rows_do_not_vouch_for_each_other(con):
+    random = np.random.default_rng(0)
+    table = rows(**{f"x{i}": random.normal(size=300) for i in range(6)}, y="ab" * 150)
+    assert auto(con, pa.concat_tables([table] * 3)).plan.estimated_accuracy < 0.62
+
+
+def test_a_rare_class_at_the_end_of_a_large_table_is_found(con):
+    con.execute("""
+        CREATE TABLE t AS
+        SELECT range >= 199900 AS y, (hash(range) % 1000) / 1000 + 0.9 * y::INTEGER AS x, hash(range, 1) % 7 AS z
+        FROM range(200000)
+    """)
+    # Nine in ten of the rare rows lie above all the others.
+    assert auto(con, "t").evaluate("t").per_class[True].recall > 0.8
+
+
+def test_gaps_and_parts_of_dates_are_evidence(con):
+    days = [datetime.date(2024, 1, 1) + datetime.timedelta(n) for n in range(700)]
+    model = auto(con, rows(day=days, y=[day.isoweekday() > 5 for day in days]))
+    assert [model.predict_one({"day": day}).label for day in ("2030-06-01", "2030-06-03")] == [
+        True,
+        False,
+    ]
+    model = auto(con, rows(x=[None if n % 2 else n % 7 for n in range(100)], y="ab" * 50))
+    assert model.predict_one({"x": None}).label == "b"
+
+
+def test_unknown_words_add_nothing(con):
+    model = auto(con, mixed(200).select(["body", "y"]), kinds={"body": "text"})
+    plain, padded = (model.predict_one({"body": text}) for text in ("w12 w15", "w12 w15 zzzz qqqq"))
+    assert padded.probability == pytest.approx(plain.probability)
+
+
+def test_updates_add_counts_under_the_stored_tuning(con):
+    first, second = parity(300, 0), parity(100, 1)
+    model = auto(con, first)
+    plan, before, learnt = model.plan, proba(model, second), counts(con)
+    nbsql.fit(con, "whole", pa.concat_tables([first, second]), like=model)
+    assert "joint" in kinds(model).values()
+    assert model.update(second).plan == plan
+    assert counts(con) == counts(con, "whole")
+    assert model.describe().rows_since_fit == 100
+    same(proba(model.forget(second), second), before)
+    assert counts(con) == learnt
+    model.merge(nbsql.fit(con, "rest", second, like=model))
+    assert counts(con) == counts(con, "whole")
+
+
+def test_numbers_stored_as_text_are_read_as_numbers(con):
+    amounts = [" " if n == 5 else f"{n * 1.5}" for n in range(200)]
+    model = auto(con, store(con, "t", rows(amount=amounts, y=["low"] * 100 + ["high"] * 100)))
+    assert [model.predict_one({"amount": x}).label for x in ("20.25", "280.1")] == ["low", "high"]
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "peer"),
+    [
+        ("car", "class", "logreg"),
+        ("chess_krkp", "class", "logreg"),
+        ("sms_spam", "label", "count_mnb"),
+    ],
+)
+def test_it_beats_the_recorded_peers(con, shared, name, target, peer):
+    data = shared / "data"
+    [(accuracy, log_loss)] = con.execute(
+        f"SELECT accuracy, log_loss FROM '{data}/baselines.csv' WHERE dataset = ? AND model = ?",
+        [name, peer],
+    ).fetchall()
+    result = nbsql.fit(con, "m", data / f"{name}.train.parquet", target).evaluate(
+        data / f"{name}.test.parquet"
+    )
+    assert result.accuracy > accuracy
+    assert result.log_loss < log_loss

@@ -1,0 +1,66 @@
+"""The manual's examples run, in order within each page, and its links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(<!-- not run -->\n)?^```(python|sql|console)\n(.*?)^```", re.M | re.S)
+
+
+def examples(page):
+    return [(kind, code) for skip, kind, code in BLOCK.findall(page.read_text()) if not skip]
+
+
+def run_commands(block):
+    """The output of each `$ ` line, which must succeed."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command in re.findall(r"^\$ (?:uv run )?((?:.*\\\n)*.*)", block, re.M):
+        done = subprocess.run(
+            command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
+        )
+        assert done.returncode == 0, f"{command}\n{done.stderr}"
+        yield done.stdout
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"con": duckdb.connect()}
+    for kind, code in examples(page):
+        if kind == "python":
+            exec(compile(code, page.name, "exec"), names)
+        elif kind == "sql":
+            for statement in duckdb.extract_statements(code):
+                assert names["con"].execute(statement).fetchall() is not None
+        else:
+            assert list(run_commands(code))
+
+
+def test_the_readme_shows_real_output(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    _, block = examples(ROOT / "README.md")[0]
+    [printed] = run_commands(block)
+    shown = re.findall(r"^(C\d+) .* (yes|no) +([\d.]+)$", block, re.M)
+    found = re.findall(r"^(C\d+),.*,(yes|no),([\d.]+)$", printed, re.M)
+    assert [row[:2] for row in shown] == [row[:2] for row in found] != []
+    assert [float(row[2]) for row in shown] == pytest.approx(
+        [float(row[2]) for row in found], abs=0.05
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_named_templates_exist(page):
+    text = page.read_text()
+    links = [page.parent / link for link in re.findall(r"\]\((?!http)([^)#]+)", text)]
+    templates = [ROOT / "sql_templates" / name for name in re.findall(r"`(\w+/\w+\.sql)`", text)]
+    assert [path for path in links + templates if not path.exists()] == []
