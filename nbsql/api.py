@@ -44,17 +44,13 @@ def fit(
         check_writable(session, home, replace)
         if like is None:
             settings = build(FitOptions, {"target": target, **options})
-            census, selection = fitting.open_training(session, source, settings)
-            plan, idf = (
-                fitting.make_plan(census.labelled, census.classes, selection, settings),
-                None,
-            )
+            census, plan, statistics = fitting.learn(session, source, settings)
         else:
             plan, lent = borrow_plan(session, like, home, target, options)
-            census, idf = revising.open_batch(session, source, plan, lent), lent.idf
+            census = revising.open_batch(session, source, plan, lent)
             if not census.labelled.size:
                 raise DataError("There are no labelled rows to learn from.")
-        statistics = fitting.count_rows(census, plan, idf)
+            statistics = fitting.count_rows(census, plan, lent.idf)
         if estimate and plan.estimated_accuracy is None:
             plan = cross_validation.with_estimate(census.labelled, plan, statistics.idf)
         statistics = fitting.with_unlabelled(census, plan, statistics)

@@ -6,9 +6,11 @@ from typing import TypeVar
 from nbsql.data import Examples, Statistics
 from nbsql.kinds import Feature, readings_of
 from nbsql.kinds.tallies import Levels, Moments, Terms, Total
+from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
 from nbsql.sql import Sql, Template, identifier
 
 _sql = Template("counting/counts")
+_relations = Template("sql/relations")
 _moments = Template("counting/moments")
 
 T = TypeVar("T")
@@ -19,11 +21,13 @@ _MOST_GROUPING_KEYS = 32
 _MOST_GROUPING_SETS = 16
 _MOST_AGGREGATED_COLUMNS = 500
 
+# The branches of a union run side by side, even over a file with one row group.
+_COLUMNS_PER_LANE = 50
+
 # Below this many rows, setting up hash tables costs more than unpivoting.
 _FEW_ROWS = 20_000
 
-# A row group is read by one thread, and a few hundred thousand texts may be a single group.
-_LEAST_ROWS_TO_SPREAD, _MOST_ROWS_TO_SPREAD = 500, 1_000_000
+_LEAST_ROWS_TO_SPREAD = 500
 
 
 def count(
@@ -58,7 +62,7 @@ def count_classes(examples: Examples) -> Sql:
 def measure_idf(examples: Examples, features: Sequence[Feature]) -> Sql:
     """How rare each word is, for the features that weigh words by it."""
     queries = [
-        _sql.idf(tally, examples.read(feature.readings))
+        _sql.idf(tally, _rows_to_tokenise(examples, feature), examples.relation)
         for tally, feature in _asked(features, Terms)
         if tally.bag.tfidf
     ]
@@ -111,23 +115,33 @@ def _scans(asked: list[Asked[Levels]]) -> Iterator[list[Asked[Levels]]]:
 
 def _totals(examples: Examples, asked: list[Asked[Total]]) -> Iterator[Sql]:
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS):
-        yield _sql.totals(_rows(examples, batch), [tally for tally, _ in batch])
+        lanes = _batches(batch, _COLUMNS_PER_LANE)
+        yield _sql.union(
+            [_sql.totals(_rows(examples, lane), [t for t, _ in lane]) for lane in lanes]
+        )
 
 
 def _terms(examples: Examples, tally: Terms, feature: Feature, idf: Sql) -> Sql:
-    rows = examples.read(feature.readings, numbered=tally.bag.tfidf)
-    if _LEAST_ROWS_TO_SPREAD <= examples.size <= _MOST_ROWS_TO_SPREAD:
-        rows = _sql.spread_over_threads(rows)
+    rows = _rows_to_tokenise(examples, feature, numbered=tally.bag.tfidf)
     if tally.bag.tfidf:
         return _sql.tfidf_terms(tally, rows, idf)
     return _sql.terms(tally, rows, examples.weighted)
 
 
+def _rows_to_tokenise(examples: Examples, feature: Feature, numbered: bool = False) -> Sql:
+    rows = examples.read(feature.readings, numbered)
+    worthwhile = _LEAST_ROWS_TO_SPREAD <= examples.size <= MOST_ROWS_IN_ONE_GROUP
+    return _relations.spread_over_threads(rows) if worthwhile else rows
+
+
 def _count_moments(examples: Examples, batch: list[Asked[Moments]], table: Sql) -> None:
     """One pass where that is exact enough; else a second, around the means of the first."""
     session = examples.session
-    query = _moments.first_pass(_rows(examples, batch), [t for t, _ in batch], examples.weighted)
-    session.run(_sql.insert(table, query))
+    queries = [
+        _moments.first_pass(_rows(examples, lane), [tally for tally, _ in lane], examples.weighted)
+        for lane in _batches(batch, _COLUMNS_PER_LANE)
+    ]
+    session.run(_sql.insert(table, _sql.union(queries)))
     inexact = {name for (name,) in session.rows(_moments.inexact(table))}
     if again := [(tally, feature) for tally, feature in batch if tally.feature in inexact]:
         session.run(_moments.second_pass(_rows(examples, again), [t for t, _ in again], table))

@@ -1,7 +1,7 @@
 """Levels: P(level | class) is the level's smoothed share of the class's rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from nbsql.data import Reading
@@ -74,6 +74,7 @@ class Categorical(Discrete):
 
 def _many_levels(feature: Feature[Categorical], smoother: Smoother) -> Part:
     """A row is a bag of two terms, its exact and its plain spelling, of which one can match."""
-    counts = _sql.counts_by_spelling(smoother.statistics.counts, feature.name)
+    counts = _sql.counts(smoother.statistics.counts, feature.name)
+    vocabulary = replace(Vocabulary.of(smoother, counts), counts=_sql.by_spelling(counts))
     bag, formula = Bag((_sql.spellings(feature.value),)), feature.kind.formula(smoother.options)
-    return Vocabulary.of(smoother, counts).part(feature.name, bag, formula, shown=_sql.unmarked())
+    return vocabulary.part(feature.name, bag, formula, shown=_sql.unmarked())

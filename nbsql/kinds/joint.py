@@ -104,7 +104,7 @@ class _Grid:
             offsets.append({text: index * size for index, text in enumerate(in_order)})
             origin -= first * size
             size *= len(in_order)
-        cost = size // 4 + observed_cells * len(smoother.classes)
+        cost = size + observed_cells * len(smoother.classes)
         return cls(feature, _sql.number(digits, origin), offsets, size, cost)
 
 

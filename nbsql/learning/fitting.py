@@ -1,6 +1,7 @@
 """Plan, tune and count."""
 
 import logging
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,11 +13,19 @@ from nbsql.learning.em import expect, run_rounds
 from nbsql.limits import check_limit
 from nbsql.planning import Census, FitOptions, Plan, take_census
 from nbsql.planning.planner import Selection, draft_features, prepare, select_columns
-from nbsql.planning.profile import FlatJudge
+from nbsql.planning.profile import FlatJudge, flat_numbers
 from nbsql.sources import open_source
-from nbsql.sql import Session, Sql
+from nbsql.sql import Session, Sql, Template
 
+_profile = Template("planning/profile")
 _log = logging.getLogger("nbsql")
+
+
+def learn(session: Session, source: Any, options: FitOptions) -> tuple[Census, Plan, Statistics]:
+    """A new plan, and the statistics of the labelled rows under it."""
+    census, selection = open_training(session, source, options)
+    plan = make_plan(census.labelled, census.classes, selection, options)
+    return census, *_without_flat_numbers(session, plan, count_rows(census, plan), selection)
 
 
 def open_training(session: Session, source: Any, options: FitOptions) -> tuple[Census, Selection]:
@@ -63,6 +72,24 @@ def count_rows(census: Census, plan: Plan, idf: Sql | None = None) -> Statistics
     _log.info("Counting %s rows", f"{census.labelled.size:,}")
     idf = idf or measure_idf(census.labelled, plan.features)
     return count(census.labelled, plan.features, idf, census.classes)
+
+
+def _without_flat_numbers(
+    session: Session, plan: Plan, statistics: Statistics, selection: Selection
+) -> tuple[Plan, Statistics]:
+    """Leave out the default Gaussian columns that counting found constant or empty."""
+    optional = [
+        feature.name
+        for feature in plan.features
+        if feature.kind == Gaussian() and feature.name not in selection.insisted
+    ]
+    if not (flat := flat_numbers(session, statistics.moments, optional)):
+        return plan, statistics
+    features = tuple(feature for feature in plan.features if feature.name not in flat)
+    return (
+        replace(plan, features=features, left_out={**plan.left_out, **flat}),
+        replace(statistics, moments=_profile.without_features(statistics.moments, flat)),
+    )
 
 
 def with_unlabelled(census: Census, plan: Plan, statistics: Statistics) -> Statistics:

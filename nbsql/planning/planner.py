@@ -96,8 +96,11 @@ def draft_features(
     If the examples are only a sample, `judge_flat` looks at all the rows.
     """
     optional = [column for column in selection.columns if column.name not in selection.insisted]
+    # A classic fit can tell flat numbers from their moments, and spare itself a reading of them.
+    later = method == "classic" and not judge_flat
+    screened = [c for c in optional if not (later and _USUAL_KINDS[c.family] == "gaussian")]
     # The first rows are no sample, but two different values there are proof enough.
-    flat = flat_columns(examples, optional, _SCREENED_ROWS)
+    flat = flat_columns(examples, screened, _SCREENED_ROWS)
     if flat and (judge_flat or examples.size > _SCREENED_ROWS):
         judge = judge_flat or partial(flat_columns, examples)
         flat = judge([column for column in optional if column.name in flat])

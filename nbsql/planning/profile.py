@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from nbsql.data import Examples
-from nbsql.sql import Column, Template
+from nbsql.sql import Column, Session, Sql, Template
 
 _sql = Template("planning/profile")
 
@@ -51,8 +51,19 @@ def flat_columns(
     """The columns that are "empty" or "constant" in all rows, or in the `first` few."""
     if not columns:
         return {}
-    [(verdicts,)] = examples.session.rows(_sql.flatness(examples.relation, columns, first))
-    return {column.name: why for column, why in zip(columns, verdicts, strict=True) if why}
+    found = examples.session.rows(_sql.flatness(examples.relation, columns, first))
+    names = [column.name for column in columns]
+    return _verdicts(names, {names[index]: constant for index, constant in found})
+
+
+def flat_numbers(session: Session, moments: Sql, names: Sequence[str]) -> dict[str, str]:
+    """The same for Gaussian features, from their moments."""
+    return _verdicts(names, dict(session.rows(_sql.flat_moments(moments)))) if names else {}
+
+
+def _verdicts(names: Sequence[str], constant: dict[str, bool]) -> dict[str, str]:
+    flat = [name for name in names if constant.get(name, True)]
+    return {name: "constant" if name in constant else "empty" for name in flat}
 
 
 def profile_texts(examples: Examples, columns: Sequence[Column]) -> dict[str, TextProfile]:

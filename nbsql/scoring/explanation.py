@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nbsql.kinds.parts import Inline
-from nbsql.scoring.pipeline import Input, chain, output_name
+from nbsql.scoring.pipeline import Input, chain, output_name, reorders
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template, find_column, literal
 
@@ -36,7 +36,7 @@ def explanation_query(
         keep = literal(kept)
     ctes = chain(scorer, rows, numbered=True)
     lines = lines_ctes(scorer, rows, _sql.every_place(len(scorer.classes)), keep)
-    return _sql.explain(ctes, lines, scorer.classes, keep, names, bool(scorer.joins))
+    return _sql.explain(ctes, lines, scorer.classes, keep, names, reorders(scorer, rows))
 
 
 def reasons_ctes(scorer: Scorer, rows: Input, in_favour: int | None, against: int | None) -> Sql:

@@ -7,13 +7,16 @@ from nbsql.data import Examples, Variable
 from nbsql.data.reading import RESERVED_PREFIX, check_unreserved
 from nbsql.errors import ColumnError, OptionError
 from nbsql.scoring.scorer import Scorer
-from nbsql.sources import Source
+from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP, Source
 from nbsql.sql import Column, Sql, Template, find_column, identifier
 from nbsql.sql.columns import fold_case
 
+_relations = Template("sql/relations")
 _sql = Template("scoring/pipeline")
 
 _FEW_ROWS = 20_000
+_LEAST_WORK_TO_SPREAD = 50
+_MUCH_WORK = 50_000_000
 
 Step = tuple[str, Sequence[Variable]]
 
@@ -72,6 +75,19 @@ def output_name(prefix: str, name: str) -> str:
     return prefix + name
 
 
+def reorders(scorer: Scorer, rows: Input) -> bool:
+    """Whether a chain loses the rows' order, and so has `nb__row` to restore it."""
+    return bool(scorer.joins) or _is_spread(scorer, rows)
+
+
+def _is_spread(scorer: Scorer, rows: Input) -> bool:
+    """Whether there is so much arithmetic per cell that using all threads pays for a sort."""
+    size = (rows.source and rows.source.rows) or 0
+    work = len(scorer.classes) * sum(len(p.lookups) + len(p.products) for p in scorer.inlines)
+    heavy = work >= _LEAST_WORK_TO_SPREAD * len(scorer.readings) and work * size >= _MUCH_WORK
+    return heavy and not scorer.joins and size <= MOST_ROWS_IN_ONE_GROUP
+
+
 def chain(
     scorer: Scorer,
     rows: Input,
@@ -83,12 +99,12 @@ def chain(
 ) -> Sql:
     """CTEs that end in `nb__last`: the input's columns, and those of every step.
 
-    `nb__row` is there if the scorer has joins, which lose the order, and counts from 1 if
+    `nb__row` is there if the chain `reorders`, and counts from 1 if
     `numbered`. `extra` are further readings. In a macro, `refused` column names are an error.
     """
     readings = [reading.of(*rows.cell(reading.column)) for reading in scorer.readings]
     position = None
-    if numbered or scorer.joins:
+    if numbered or reorders(scorer, rows):
         known = rows.source.position if rows.source and not numbered else None
         position = known or _sql.row_number()
     layers = [
@@ -97,6 +113,8 @@ def chain(
         if (fresh := [variable for variable in variables if variable != variable.carried()])
     ]
     first = _sql.input(rows.relation, position, None if refused is None else list(refused))
+    if _is_spread(scorer, rows):
+        first = _relations.spread_over_threads(_sql.subquery_of(first))
     return _sql.chain(first, [*readings, *extra], scorer, layers, bool(steps))
 
 

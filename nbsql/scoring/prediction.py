@@ -6,7 +6,7 @@ from nbsql.checks import check_whole
 from nbsql.errors import OptionError
 from nbsql.scoring.decision import Rules, scoring_steps
 from nbsql.scoring.explanation import reasons_ctes
-from nbsql.scoring.pipeline import Input, chain, output_name
+from nbsql.scoring.pipeline import Input, chain, output_name, reorders
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template, literal
 
@@ -53,7 +53,7 @@ def prediction_query(scorer: Scorer, rows: Input, rules: Rules, outputs: Outputs
     refused = None if rows.source else list(columns)
     ctes = chain(scorer, rows, steps, numbered=explained, refused=refused)
     reasons = reasons_ctes(scorer, rows, outputs.reasons, outputs.against) if explained else None
-    return _pipeline.rows_out(ctes, columns, explained or bool(scorer.joins), reasons)
+    return _pipeline.rows_out(ctes, columns, explained or reorders(scorer, rows), reasons)
 
 
 def _columns(scorer: Scorer, rules: Rules, outputs: Outputs) -> dict[str, Sql]:

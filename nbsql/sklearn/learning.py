@@ -44,9 +44,7 @@ def private_connection() -> duckdb.DuckDBPyConnection:
 
 def fit_whole(batch: Batch) -> Model:
     with Session(private_connection()) as session, session.transaction():
-        census, selection = fitting.open_training(session, batch.rows, batch.options)
-        plan = fitting.make_plan(census.labelled, census.classes, selection, batch.options)
-        return _store(session, census, plan, batch)
+        return _store(session, *fitting.learn(session, batch.rows, batch.options), batch)
 
 
 def fit_first(batch: Batch, class_count: int) -> Model:
@@ -66,7 +64,7 @@ def fit_first(batch: Batch, class_count: int) -> Model:
             options = replace(options, method="classic")
         options = replace(options, priors=_priors(session, census.classes, selection, options))
         plan = fitting.make_plan(census.labelled, census.classes, selection, options, lambda _: {})
-        return _store(session, census, plan, batch)
+        return _store(session, census, plan, fitting.count_rows(census, plan), batch)
 
 
 def fit_more(model: Model, batch: Batch) -> Model:
@@ -102,8 +100,10 @@ def _priors(session: Session, table: Sql, of: Selection | Plan, options: FitOpti
     return classes.named_priors({label: p / whole for label, p in seen.items()})
 
 
-def _store(session: Session, census: Census, plan: Plan, batch: Batch) -> Model:
-    statistics = fitting.with_unlabelled(census, plan, fitting.count_rows(census, plan))
+def _store(
+    session: Session, census: Census, plan: Plan, counted: Statistics, batch: Batch
+) -> Model:
+    statistics = fitting.with_unlabelled(census, plan, counted)
     statistics = _with_empty_columns(session, plan, statistics, batch)
     event = Event.now("fit", census.labelled.size, census.unlabelled.size)
     return store_fitted(session, Home.of(session, "model"), plan, statistics, event)

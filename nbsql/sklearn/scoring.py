@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from nbsql.model import Model
 from nbsql.scoring import Input
 from nbsql.scoring.decision import Rules, scoring_steps
-from nbsql.scoring.pipeline import chain
+from nbsql.scoring.pipeline import chain, reorders
 from nbsql.sources import open_source
 from nbsql.sql import Sql, Template
 from nbsql.sql.session import translated_errors
@@ -46,7 +46,7 @@ def _score(
         scorer = model.scorer(session)
         opened = Input.of(open_source(session, rows))
         ctes = chain(scorer, opened, scoring_steps(scorer, Rules(), opened.is_small))
-        relation = session.relation(_sql.only(ctes, output(), bool(scorer.joins)))
+        relation = session.relation(_sql.only(ctes, output(), reorders(scorer, opened)))
         with translated_errors():
             column = relation.to_arrow_table().column(0)
     position = {label: index for index, label in enumerate(pa.array(classes).to_pylist())}

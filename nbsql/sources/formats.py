@@ -32,7 +32,9 @@ def open_file(session: Session, options: File, purpose: Purpose) -> Source:
             raise SourceError(f"{options} matches files of several formats: {sorted(formats)}.")
         with _aside(session) as aside:
             source = _OPENERS[formats.pop()](aside, files, options, purpose)
-        rows = _size(files) // _USUAL_ROW_BYTES
+            rows = (
+                _size(files) // _USUAL_ROW_BYTES if source.costly else aside.count(source.relation)
+            )
     except (OSError, EOFError, zlib.error) as error:
         raise SourceError(f"{options} cannot be read: {error}.") from error
     return replace(source, files=tuple(file.path for file in files), rows=rows)

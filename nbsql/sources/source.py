@@ -7,6 +7,9 @@ from pathlib import Path
 from nbsql.errors import DataError
 from nbsql.sql import Column, Sql, identifier
 
+MOST_ROWS_IN_ONE_GROUP = 1 << 20
+"""A row group is read by one thread, and Parquet writers may put this many rows in one."""
+
 
 @dataclass(frozen=True)
 class Source:

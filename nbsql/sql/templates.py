@@ -1,9 +1,11 @@
 """The files in sql_templates/, each a set of Jinja macros that return SQL."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from jinja2.runtime import LoopContext
 
 from nbsql.errors import listing
@@ -33,6 +35,20 @@ class _SqlEnvironment(Environment):
         return Sql("".join(parts).strip())
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling would be most of a short-lived process's time, but is no reason to need a disk."""
+
+    @classmethod
+    def if_possible(cls) -> "_CompiledTemplates | None":
+        with suppress(OSError, RuntimeError):
+            return cls(pattern="nbsql-%s.cache")
+        return None
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 def _separator(loop: LoopContext, text: str = ",") -> Sql:
     return Sql("" if loop.last else text)
 
@@ -46,6 +62,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates.if_possible(),
     )
     environment.filters.update(
         name=fragments.identifier,

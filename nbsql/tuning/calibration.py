@@ -33,16 +33,31 @@ def refitted_scores(
     return sample.session.scratch("refitted", _sql.own_folds(scores))
 
 
-def fresh_scores(held_out: HeldOut, candidates: Sequence[Candidate], tuned: Parameters) -> Sql:
-    """The evidence for other rows of the sample, which the weights were not fitted to."""
-    sample, rows = held_out.sample, held_out.rows
-    others = HeldOut(sample.after(rows), held_out.plan, min(rows, sample.judged - rows))
-    kept = [
-        n for n, each in enumerate(candidates) if tuned.weights[n] or each.role is not Role.JOINT
-    ]
-    used = [candidates[number] for number in kept]
-    objective = Objective(others.sample, used, others.contributions(used), others.rows)
-    return objective.scores(Parameters(tuned.weights[kept], tuned.intercepts))
+class FreshRows:
+    """Other rows of the sample, which the weights were not fitted to."""
+
+    def __init__(
+        self, held_out: HeldOut, candidates: Sequence[Candidate], tuned: Parameters
+    ) -> None:
+        sample, rows = held_out.sample, held_out.rows
+        others = HeldOut(sample.after(rows), held_out.plan, min(rows, sample.judged - rows))
+        self._numbers = [
+            n
+            for n, each in enumerate(candidates)
+            if tuned.weights[n] or each.role is not Role.JOINT
+        ]
+        used = [candidates[number] for number in self._numbers]
+        self._objective = Objective(others.sample, used, others.contributions(used), others.rows)
+        self._candidates = len(candidates)
+
+    def scores(self, at: Parameters) -> Sql:
+        return self._objective.scores(self._narrowed(at))
+
+    def loss(self, at: Parameters) -> float:
+        return self._objective.loss(self._narrowed(at))[0]
+
+    def _narrowed(self, at: Parameters) -> Parameters:
+        return Parameters(at.padded(self._candidates).weights[self._numbers], at.intercepts)
 
 
 def best_temperature(sample: Sample, scores: Sql, log_shares: Sequence[float]) -> float:

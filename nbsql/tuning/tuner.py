@@ -9,7 +9,7 @@ from nbsql.data import Examples
 from nbsql.kinds import Feature
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
-from nbsql.tuning.calibration import accuracy, best_temperature, fresh_scores, refitted_scores
+from nbsql.tuning.calibration import FreshRows, accuracy, best_temperature, refitted_scores
 from nbsql.tuning.candidates import Candidate, Nominator, Role
 from nbsql.tuning.held_out import HeldOut
 from nbsql.tuning.joints import MOST_PAIRS, JointSearch
@@ -20,7 +20,7 @@ _sql = Template("tuning/held_out")
 _log = logging.getLogger("nbsql")
 
 # The loss reads rows x classes x candidates numbers at each step.
-_MOST_LOSS_CELLS = 2_000_000
+_MOST_LOSS_CELLS = 1_200_000
 _LEAST_LOSS_ROWS = 200
 _MOST_TEXT_LOSS_ROWS = 4_000
 
@@ -62,8 +62,8 @@ def tune(
             return replace(plan, features=_weighted(singles, [1.0] * len(singles)))
         joints = _joints_to_try(sample, singles)
         held_out = HeldOut(sample, plan, _loss_rows(sample, singles, joints))
-        fit = _search(nominator, held_out, singles, joints)
-        parameters, estimate = _calibrate(held_out, fit)
+        plain, fit = _search(nominator, held_out, singles, joints)
+        parameters, estimate = _settle(held_out, plain, fit)
     return replace(
         plan,
         features=_weighted(fit.candidates, parameters.weights.tolist()),
@@ -87,8 +87,13 @@ def _loss_rows(sample: Sample, singles: Sequence[Candidate], joints: int) -> int
     return min(rows, sample.judged)
 
 
-def _search(nominator: Nominator, held_out: HeldOut, singles: list[Candidate], joints: int) -> Fit:
-    """Weigh the single columns with random joints, then once more with the pairs still missed."""
+def _search(
+    nominator: Nominator, held_out: HeldOut, singles: list[Candidate], joints: int
+) -> tuple[Parameters | None, Fit]:
+    """Weigh the single columns with random joints, then once more with the pairs still missed.
+
+    For a large table, also gives the best parameters without joints.
+    """
     sample = held_out.sample
 
     def weigh(candidates: list[Candidate], table: Sql, start: Parameters | None = None) -> Fit:
@@ -104,31 +109,35 @@ def _search(nominator: Nominator, held_out: HeldOut, singles: list[Candidate], j
 
     contributions = held_out.contributions(singles)
     if not joints:
-        return weigh(singles, contributions)
-    plain = None if sample.is_whole else weigh(singles, contributions)
+        return None, weigh(singles, contributions)
+    plain = None if sample.is_whole else weigh(singles, contributions).parameters
     search = JointSearch(nominator, held_out, singles, contributions)
     fit = weigh(*extended(singles, contributions, search.random_joints(joints)))
     if pairs := search.best_pairs(fit.objective.residuals(fit.parameters)):
         fit = weigh(*extended(fit.candidates, fit.contributions, pairs), fit.parameters)
-    if plain and fit.objective.loss > plain.objective.loss * (1 - _LEAST_GAIN_FROM_JOINTS):
-        return plain
-    return fit
+    return plain, fit
 
 
-def _calibrate(held_out: HeldOut, fit: Fit) -> tuple[Parameters, float]:
-    """The more weights per row, the more they flatter themselves, and the more care is taken."""
-    sample, rows = held_out.sample, held_out.rows
+def _settle(held_out: HeldOut, plain: Parameters | None, fit: Fit) -> tuple[Parameters, float]:
+    """The final parameters, and their accuracy.
+
+    The more weights per row, the more they flatter themselves, and the more care is taken.
+    """
+    sample, rows, best = held_out.sample, held_out.rows, fit.parameters
     counted = any(candidate.role is Role.COLUMN for candidate in fit.candidates)
     scarce = counted and rows < _AMPLE_ROWS_PER_WEIGHT * len(fit.candidates)
     affordable = rows * len(sample.classes) * len(fit.candidates) <= _MOST_CELLS_TO_REFIT
-    if scarce and sample.judged >= rows + _LEAST_LOSS_ROWS:
-        scores = fresh_scores(held_out, fit.candidates, fit.parameters)
+    if (scarce or plain) and sample.judged >= rows + _LEAST_LOSS_ROWS:
+        fresh = FreshRows(held_out, fit.candidates, best)
+        if plain and fresh.loss(best) > fresh.loss(plain) * (1 - _LEAST_GAIN_FROM_JOINTS):
+            best = plain.padded(len(fit.candidates))
+        scores = fresh.scores(best)
     elif scarce and affordable and rows >= 2 * FOLDS and not sample.is_frequency_table:
-        scores = refitted_scores(held_out, fit.candidates, fit.contributions, fit.parameters)
+        scores = refitted_scores(held_out, fit.candidates, fit.contributions, best)
     else:
-        return fit.parameters, accuracy(sample, fit.objective.scores(fit.parameters), 1.0)
+        return best, accuracy(sample, fit.objective.scores(best), 1.0)
     temperature = best_temperature(sample, scores, fit.objective.log_shares.tolist())
-    return fit.parameters.times(temperature), accuracy(sample, scores, temperature)
+    return best.times(temperature), accuracy(sample, scores, temperature)
 
 
 def _weighted(candidates: Sequence[Candidate], weights: Sequence[float]) -> tuple[Feature, ...]:

@@ -34,6 +34,12 @@ class Parameters(NamedTuple):
     def times(self, factor: float) -> "Parameters":
         return Parameters(self.weights * factor, self.intercepts * factor)
 
+    def padded(self, candidates: int) -> "Parameters":
+        """With no weight for the candidates that came later."""
+        return Parameters(
+            np.pad(self.weights, (0, candidates - len(self.weights))), self.intercepts
+        )
+
 
 class Objective:
     """The loss over the first `rows` of the sample, but for those of the fold `without`."""
@@ -56,7 +62,6 @@ class Objective:
         self.rows = max(float(self._sizes.sum()), 1e-9)
         # The classes' shares among these rows, so that the intercepts hold under any priors.
         self.log_shares = np.log(np.maximum(self._sizes / self.rows, 1e-13))
-        self.loss = math.inf
 
     def minimise(self, start: Parameters | None = None, evaluations: int = 20) -> Parameters:
         """From `start`, in which candidates that it lacks have no weight."""
@@ -67,13 +72,11 @@ class Objective:
         if start is None:
             first = np.concatenate([self._centres() / scale[:features], np.zeros(classes)])
         else:
-            first = np.concatenate(
-                [start.weights, np.zeros(features - len(start.weights)), start.intercepts]
-            )
+            first = np.concatenate(start.padded(features))
 
         def penalised(scaled: Vector) -> tuple[float, Vector]:
             at = Parameters(*np.split(scaled / scale, [features]))
-            loss, gradient = self._loss(at)
+            loss, gradient = self.loss(at)
             penalty, push = self._penalty(at)
             return (loss + penalty) / self.rows, (gradient + push) / self.rows / scale
 
@@ -85,7 +88,6 @@ class Objective:
             bounds=[(0, None)] * features + [(None, None)] * classes,
             options={"ftol": 1e-5, "maxcor": 20, "maxfun": evaluations},
         )
-        self.loss = float(result.fun)
         # Rounded, so that the order in which threads added up makes no difference.
         return Parameters(*np.split(np.round(result.x / scale, 7), [features]))
 
@@ -97,7 +99,8 @@ class Objective:
         """A relation of (row, weight, loss, errors): each class's probability less the truth."""
         return _sql.residuals(self.scores(at), self.log_shares)
 
-    def _loss(self, at: Parameters) -> tuple[float, Vector]:
+    def loss(self, at: Parameters) -> tuple[float, Vector]:
+        """The summed log loss, and its gradient by weights and then intercepts."""
         query = _sql.loss_and_gradient(self.residuals(at), self._contributions, len(self._sizes))
         [(loss, *gradients)] = self._session.rows(query)
         return loss, np.concatenate(gradients)

@@ -89,11 +89,6 @@ FROM (
 WHERE n > 0
 {% endmacro %}
 
-{# All threads share the scan of a stored result. The second reading makes DuckDB store it. #}
-{% macro spread_over_threads(rows) %}
-(WITH stored AS MATERIALIZED (FROM {{ rows }}) FROM stored WHERE (SELECT count(*) FROM stored) > 0)
-{% endmacro %}
-
 {% macro terms(tally, rows, weighted) %}
 {% set whole_numbers = not (weighted or tally.bag.amounts or tally.bag.normalised) %}
 SELECT
@@ -123,7 +118,7 @@ GROUP BY value, nb__class
 
 {# idf = 1 + ln((1 + rows) / (1 + rows with the word)). Unlisted words count as seen once, or,
    under a minimum count, not at all. #}
-{% macro idf(tally, rows) %}
+{% macro idf(tally, rows, examples) %}
 (
     WITH seen AS (
         SELECT value, sum(nb__weight) AS documents
@@ -137,7 +132,7 @@ GROUP BY value, nb__class
     )
     SELECT
         {{ tally.feature | value }} AS feature, value,
-        1 + ln((1 + (SELECT sum(nb__weight) FROM {{ rows }})) / (1 + documents)) AS idf
+        1 + ln((1 + (SELECT sum(nb__weight) FROM {{ examples }})) / (1 + documents)) AS idf
     FROM seen
 )
 {% endmacro %}
@@ -155,4 +150,4 @@ INSERT INTO {{ table }}
 {{ query }}
 {% endmacro %}
 
-{% macro union(queries) %} {{ queries | join("\nUNION ALL\n") }} {% endmacro %}
+{% macro union(queries) %} ({{ queries | join(")\nUNION ALL\n(") }}) {% endmacro %}

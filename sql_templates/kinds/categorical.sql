@@ -8,6 +8,10 @@ GROUP BY feature
 HAVING count(DISTINCT value) > {{ most }}
 {% endmacro %}
 
+{% macro counts(table, feature) %}
+(SELECT value, class, n FROM {{ table }} WHERE feature = {{ feature | value }})
+{% endmacro %}
+
 {# The marks keep the two spellings apart; a lone `?` is the missing value. #}
 {% macro spellings(cell) %}
 ['=' || {{ cell }}::VARCHAR, coalesce('~' || {{ plain(cell) }}, '?')]
@@ -16,12 +20,12 @@ HAVING count(DISTINCT value) > {{ most }}
 {% macro unmarked() %} nullif(value, '?')[2:] {% endmacro %}
 
 {# A level goes by its plain spelling, unless another level shares that. #}
-{% macro counts_by_spelling(counts, feature) %}
+{% macro by_spelling(counts) %}
 {% set value %}value{% endset %}
 (
     WITH spelt AS (
         SELECT value, class, n, {{ plain(value) }} AS plain
-        FROM {{ counts }} WHERE feature = {{ feature | value }}
+        FROM {{ counts }}
     ),
     shared AS (SELECT plain FROM spelt GROUP BY plain HAVING min(value) <> max(value))
     SELECT

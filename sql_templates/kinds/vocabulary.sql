@@ -4,7 +4,7 @@
 {% macro totals(counts, places, documents) %}
 WITH counts AS NOT MATERIALIZED (FROM {{ counts }})
 SELECT
-    (SELECT count(DISTINCT value) FROM counts),
+    (SELECT count(*) FROM (SELECT DISTINCT value FROM counts)),
     sum(coalesce(pairs, 0)) OVER ()::BIGINT,
     coalesce(n_class, 0),
     {% if documents %}coalesce(documents.n, 0){% else %}0::DOUBLE{% endif %}

@@ -1,21 +1,26 @@
 {# Questions about columns. #}
 {% from "kinds/text.sql" import unspaced %}
 
-{% macro usable(column) %}
-{% if column.family in ("float", "time") %}
-CASE WHEN isfinite({{ column.name | name }}{% if column.family == "float" %}::DOUBLE{% endif %}) THEN {{ column.name | name }} END
-{% else %}
-{{ column.name | name }}
-{% endif %}
+{# (index, whether it is constant) for each column that has a value. Unpivoted, because DuckDB
+   takes seconds to plan thousands of aggregates. #}
+{% macro flatness(relation, columns, first) %}
+SELECT index, min(cell) = max(cell)
+FROM (
+    SELECT
+        unnest(range({{ columns | length }})) AS index,
+        unnest([{% for column in columns %}hash(r.{{ column.name | name }}{% if column.family == "float" %}::DOUBLE{% endif %}), {% endfor %}]) AS cell
+    FROM (FROM {{ relation }}{% if first %} LIMIT {{ first }}{% endif %}) AS r
+)
+WHERE cell NOT IN (hash(NULL), hash('nan'::DOUBLE), hash('inf'::DOUBLE), hash('-inf'::DOUBLE))
+GROUP BY index
 {% endmacro %}
 
-{% macro flatness(relation, columns, first) %}
-SELECT [
-{% for column in columns %}
-    CASE (min({{ usable(column) }}) = max({{ usable(column) }}))::INTEGER WHEN 0 THEN NULL WHEN 1 THEN 'constant' ELSE 'empty' END,
-{% endfor %}
-]
-FROM (FROM {{ relation }}{% if first %} LIMIT {{ first }}{% endif %})
+{% macro flat_moments(moments) %}
+SELECT feature, max(m2) = 0 AND min(mean) = max(mean) FROM {{ moments }} GROUP BY feature
+{% endmacro %}
+
+{% macro without_features(table, features) %}
+(FROM {{ table }} WHERE feature NOT IN (SELECT unnest({{ features | texts }})))
 {% endmacro %}
 
 {# (column, values, distinct values, words per value, plain numbers). Two unspaced characters
@@ -44,7 +49,7 @@ GROUP BY name
 {% endmacro %}
 
 {% macro distinct_shares(relation, columns) %}
-SELECT {% for column in columns %}count(DISTINCT {{ column.name | name }}) / count({{ column.name | name }}), {% endfor %}
+SELECT {% for column in columns %}count(DISTINCT {{ column.name | name }}) / greatest(count({{ column.name | name }}), 1), {% endfor %}
 
 FROM {{ relation }}
 {% endmacro %}

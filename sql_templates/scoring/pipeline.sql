@@ -4,6 +4,7 @@
 
 {% macro cell(name) %} r.{{ name }} {% endmacro %}
 {% macro unnumbered(rows) %} (SELECT * EXCLUDE (nb__row), nb__row AS nb__example FROM {{ rows }}) {% endmacro %}
+{% macro subquery_of(query) %} ({{ query }}) {% endmacro %}
 {% macro row_number() %} row_number() OVER () {% endmacro %}
 
 {# Only a macro has names to refuse here: Python checks them before anything runs. #}

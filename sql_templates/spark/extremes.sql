@@ -1,4 +1,10 @@
-{% from "planning/profile.sql" import usable %}
+{% macro usable(column) %}
+{% if column.family in ("float", "time") %}
+CASE WHEN isfinite({{ column.name | name }}{% if column.family == "float" %}::DOUBLE{% endif %}) THEN {{ column.name | name }} END
+{% else %}
+{{ column.name | name }}
+{% endif %}
+{% endmacro %}
 
 {# Two rows: each column's least and greatest usable value, as text. #}
 {% macro extremes(relation, columns) %}

@@ -1,5 +1,5 @@
 {# Held-out contributions of the balanced text model: of all terms, and of loyal ones. #}
-{% from "counting/counts.sql" import spread_over_threads %}
+{% from "sql/relations.sql" import spread_over_threads %}
 {% from "kinds/bag.sql" import unpacked %}
 {% from "kinds/balanced.sql" import balanced, entropy, lift, loyalty %}
 {% from "tuning/held_out.sql" import places, read %}
