@@ -85,9 +85,9 @@ def _with_and_without_em(train: str, test: str, target: str, seed: int) -> list[
     con = duckdb.connect()
     con.execute(f"""
         CREATE TABLE few AS
-        SELECT text, CASE WHEN row_number() OVER (PARTITION BY {target} ORDER BY md5(text || {seed})) <= 20
-            THEN {target} END AS {target}
+        SELECT text, CASE WHEN row_number() OVER shuffled <= 20 THEN {target} END AS {target}
         FROM '{train}'
+        WINDOW shuffled AS (PARTITION BY {target} ORDER BY md5(text || {seed}))
     """)
     options = {"method": "classic", "replace": True}
     return [

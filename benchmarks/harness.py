@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 SHARED = Path(os.environ.get("NBSQL_SHARED", Path(__file__).parents[2] / "shared"))
 
-_PATIENCE_SECONDS = 5
+_PATIENCE_SECONDS = 8
 
 
 def best_of(job: Callable[[], T], repeats: int = 3) -> tuple[float, T]:

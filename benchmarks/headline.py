@@ -44,7 +44,9 @@ def _interfaces(path: str, make_peer: Callable[[], Any]) -> Iterator[tuple[str, 
 
     queries = {
         "SQL `predict`, Parquet": f"FROM nb_m.predict('{path}')",
-        "SQL `classify` alone, Parquet": f"SELECT nb_m.classify(r) AS prediction, 0 AS probability FROM '{path}' r",
+        "SQL `classify` alone, Parquet": (
+            f"SELECT nb_m.classify(r) AS prediction, 0 AS probability FROM '{path}' r"
+        ),
     }
     for name, query in queries.items():
         predict, _ = best_of(lambda query=query: answers(con.sql(query)))

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import nbsql
 from benchmarks import data, peers
-from benchmarks.harness import answers, best_of, print_table, public_sets, seconds, versus
+from benchmarks.harness import best_of, print_table, public_sets, seconds, versus
 from benchmarks.race import HEADER, LIKE_SKLEARN, connect, race, time_nbsql, time_peer
 
 
@@ -55,11 +55,27 @@ def kinds() -> None:
     texts, numbers = data.text_file(50_000, 12), data.table_file(1_000_000, 5, (), 10)
     pattern = {"token_pattern": r"\w+"}
     text_models = {
-        "Text, Bernoulli": (nbsql.Text("bernoulli"), naive_bayes.BernoulliNB, partial(CountVectorizer, **pattern)),
-        "Text, complement": (nbsql.Text("complement"), naive_bayes.ComplementNB, partial(CountVectorizer, **pattern)),
-        "Text, TF-IDF": (nbsql.Text(tfidf=True), naive_bayes.MultinomialNB, partial(TfidfVectorizer, sublinear_tf=True, **pattern)),
-        "Text, bigrams": (nbsql.Text(ngrams=2), naive_bayes.MultinomialNB, partial(CountVectorizer, ngram_range=(1, 2), **pattern)),
-    }  # fmt: skip
+        "Text, Bernoulli": (
+            nbsql.Text("bernoulli"),
+            naive_bayes.BernoulliNB,
+            partial(CountVectorizer, **pattern),
+        ),
+        "Text, complement": (
+            nbsql.Text("complement"),
+            naive_bayes.ComplementNB,
+            partial(CountVectorizer, **pattern),
+        ),
+        "Text, TF-IDF": (
+            nbsql.Text(tfidf=True),
+            naive_bayes.MultinomialNB,
+            partial(TfidfVectorizer, sublinear_tf=True, **pattern),
+        ),
+        "Text, bigrams": (
+            nbsql.Text(ngrams=2),
+            naive_bayes.MultinomialNB,
+            partial(CountVectorizer, ngram_range=(1, 2), **pattern),
+        ),
+    }
 
     def rows() -> Iterator[list[str]]:
         for name, (kind, model, vectoriser) in text_models.items():
@@ -131,7 +147,7 @@ def _jobs(path: str, batch: str, make_peer: type) -> Iterator[tuple[str, str, st
     yield (
         f"Three reasons for {size}",
         "",
-        seconds(best_of(lambda: answers(model.predict(batch, reasons=3)))[0]),
+        seconds(best_of(lambda: model.predict(batch, reasons=3).to_arrow_table())[0]),
     )
     yield f"Update with {size}", "", seconds(best_of(lambda: model.update(batch))[0])
     yield f"Forget {size}", "", seconds(best_of(lambda: model.forget(batch))[0])

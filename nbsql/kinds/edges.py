@@ -54,7 +54,10 @@ def _quantiles(wanted: Sequence[tuple[Reading, int]], sample: Examples) -> list[
     query = _sql.quantiles(sample.read(readings), [reading.ref for reading in readings], asked)
     found = {(index, bins): gaps for index, bins, gaps in sample.session.rows(query)}
     return [
-        [_round_between(*gap, reading) for gap in found.get((readings.index(reading), bins), [])]
+        [
+            _round_between(low, high, reading)
+            for low, high in found.get((readings.index(reading), bins), [])
+        ]
         for reading, bins in wanted
     ]
 

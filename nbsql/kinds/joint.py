@@ -57,10 +57,10 @@ class Joint(Discrete):
     @classmethod
     def parts(cls, features: Sequence["Feature[Joint]"], smoother: Smoother) -> Iterator[Part]:
         query = _sql.survey(smoother.statistics.counts, [feature.name for feature in features])
-        surveyed = {name: rest for name, *rest in smoother.session.rows(query)}
+        surveyed = {name: (cells, seen) for name, cells, seen in smoother.session.rows(query)}
         spellings = (text for _, seen in surveyed.values() for texts in seen for text in texts)
         plain = plain_spellings(smoother.session, map(_unescape, spellings))
-        grids = [_Grid.of(f, *surveyed[f.name], plain, smoother) for f in features]
+        grids = [_Grid.of(f, surveyed[f.name], plain, smoother) for f in features]
         grids.sort(key=lambda grid: grid.cost)
         totals = accumulate(grid.cost for grid in grids)
         fitting = sum(total <= _MOST_INLINE_NUMBERS for total in totals)
@@ -90,11 +90,11 @@ class _Grid:
     def of(
         cls,
         feature: Feature[Joint],
-        observed_cells: int,
-        seen: list[list[str]],
+        survey: tuple[int, list[list[str]]],
         plain: Mapping[str, str],
         smoother: Smoother,
     ) -> "_Grid":
+        observed_cells, seen = survey
         digits, offsets, size, origin = [], [], 1, 1
         for member, reading, texts in zip(
             feature.kind.members, feature.readings, seen, strict=True

@@ -10,7 +10,7 @@ from nbsql.scoring.pipeline import Input, chain, output_name, reorders
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template, literal
 
-_sql = Template("scoring/decision")
+_sql = Template("scoring/outputs")
 _pipeline = Template("scoring/pipeline")
 _explanation = Template("scoring/explanation")
 

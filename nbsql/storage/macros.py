@@ -11,7 +11,7 @@ from nbsql.sql import Sql, Template, identifier
 from nbsql.storage.home import Home
 
 _sql = Template("storage/macros")
-_decision = Template("scoring/decision")
+_outputs = Template("scoring/outputs")
 
 SCALAR_MACROS = ("classify", "probability")
 TABLE_MACROS = ("predict", "predict_proba", "predict_scores", "explain", "evaluate")
@@ -48,10 +48,10 @@ def macro_statements(home: Home, scorer: Scorer) -> list[Sql]:
         ),
         table("explain", explanation_query(scorer, rows, identifier("keep")), Rules(), "keep"),
         table("evaluate", evaluation_query(scorer, rows, deciding), deciding),
-        function("classify", _decision.prediction(classes, deciding), deciding),
+        function("classify", _outputs.prediction(classes, deciding), deciding),
         function(
             "probability",
-            _decision.probability(classes, Rules(positive=identifier("nb__label"))),
+            _outputs.probability(classes, Rules(positive=identifier("nb__label"))),
             _parameters("priors"),
             "nb__label",
         ),

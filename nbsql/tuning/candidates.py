@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 from nbsql.data import Reading
 from nbsql.kinds import Binned, Categorical, Feature, Gaussian, Text
@@ -43,7 +44,7 @@ class Nominator:
         self._textbook = textbook
         self._taken = {feature.name for feature in drafted}
         # The user's alpha, if there is one, smooths every count.
-        self.smoothing = {
+        self.smoothing: dict[str, Any] = {
             "missing_level": True,
             "shrinkage": None if textbook else round(sample.unit, 9),
         }

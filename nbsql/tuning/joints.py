@@ -61,7 +61,7 @@ class JointSearch:
         self._axes = self._make_axes([(feature, levels) for feature, _, levels in usable])
 
     def random_joints(self, count: int) -> list[Candidate]:
-        """Of every size from a few cells to more than the rows can fill. Weights will sort them out."""
+        """Of every size from a few cells to more than the rows can fill. Weights sort them out."""
         chance = random.Random(0)
         drawn = []
         for number in range(count if len(self._axes) > 1 else 0):

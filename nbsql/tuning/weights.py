@@ -106,7 +106,7 @@ class Objective:
         return loss, np.concatenate(gradients)
 
     def _centres(self) -> Vector:
-        """Where weights rest without evidence: the columns share one vote, and a text has its own."""
+        """Where weights rest without evidence: columns share one vote, and a text has its own."""
         shared = sum(role in (Role.COLUMN, Role.TREND, Role.GIVEN) for role in self._roles)
         fixed = {Role.JOINT: 0.0, Role.TERMS: 1.0, Role.LOYAL_TERMS: 1.0}
         return np.array([fixed.get(role, 1 / max(shared, 1)) for role in self._roles])

@@ -1,5 +1,5 @@
 {# The E step, and the likelihood that says when to stop. #}
-{% from "scoring/decision.sql" import all_probabilities %}
+{% from "scoring/outputs.sql" import all_probabilities %}
 
 {% macro guess(chain, columns) %}
 {{ chain }}

@@ -1,6 +1,6 @@
 {# (place, area, false positive rates, true positive rates) for each class against the rest.
    A curve's two rates add up to 2 at its end; one point stands for each of `steps` on the way. #}
-{% from "scoring/decision.sql" import all_probabilities %}
+{% from "scoring/outputs.sql" import all_probabilities %}
 
 {% macro curves(chain, classes, places, steps) %}
 {{ chain }},

@@ -1,5 +1,5 @@
 {# One row of metrics. Everything but the ROC area comes from one small GROUP BY. #}
-{% from "scoring/decision.sql" import all_probabilities, chosen, decided_place %}
+{% from "scoring/outputs.sql" import all_probabilities, chosen, decided_place %}
 
 {% macro evaluate(chain, classes, rules, largest, roc_auc, stored) %}
 {{ chain }},

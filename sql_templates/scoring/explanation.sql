@@ -1,5 +1,5 @@
 {# The terms of a score as rows. Summed by row and class, they are the scores again. #}
-{% from "scoring/decision.sql" import infinite_if_impossible, runner_up %}
+{% from "scoring/outputs.sql" import infinite_if_impossible, runner_up %}
 {% from "scoring/joins.sql" import by_term %}
 
 {% macro every_place(classes) %} range(1, {{ classes + 1 }}) {% endmacro %}

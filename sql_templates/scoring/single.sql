@@ -1,5 +1,5 @@
 {# One row of values through the scorer. #}
-{% from "scoring/decision.sql" import all_probabilities, decided_place, probability %}
+{% from "scoring/outputs.sql" import all_probabilities, decided_place, probability %}
 
 {% macro parameter(number) %} ${{ number }} {% endmacro %}
 

@@ -1,5 +1,5 @@
 {# What the scikit-learn estimator adds to the scorer and the statistics. #}
-{% from "scoring/decision.sql" import all_probabilities, infinite_if_impossible %}
+{% from "scoring/outputs.sql" import all_probabilities, infinite_if_impossible %}
 
 {% macro no_progress_bar() %} SET enable_progress_bar = false {% endmacro %}
 

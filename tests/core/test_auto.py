@@ -163,7 +163,10 @@ def test_oversampled_rows_do_not_vouch_for_each_other(con):
 def test_a_rare_class_at_the_end_of_a_large_table_is_found(con):
     con.execute("""
         CREATE TABLE t AS
-        SELECT range >= 199900 AS y, (hash(range) % 1000) / 1000 + 0.9 * y::INTEGER AS x, hash(range, 1) % 7 AS z
+        SELECT
+            range >= 199900 AS y,
+            (hash(range) % 1000) / 1000 + 0.9 * y::INTEGER AS x,
+            hash(range, 1) % 7 AS z
         FROM range(200000)
     """)
     # Nine in ten of the rare rows lie above all the others.
