@@ -17,7 +17,7 @@ from nbsql.errors import ModelError, OptionError
 from nbsql.learning import revising
 from nbsql.planning import Plan
 from nbsql.planning.census import checked_weight
-from nbsql.scoring import Decision, Input, Scorer
+from nbsql.scoring import Decision, Input, Scorer, build_scorer
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
 from nbsql.scoring.explanation import explanation_query
 from nbsql.scoring.prediction import Outputs, prediction_query
@@ -31,6 +31,8 @@ from nbsql.storage.writing import check_writable
 
 _log = logging.getLogger("nbsql")
 
+_MOST_SINGLE_SCORERS = 16
+
 Revision = tuple[Plan, Statistics, int, int]
 """A model's next plan and statistics, and the labelled and unlabelled rows that made them."""
 
@@ -43,7 +45,7 @@ class Model:
 
     record: Record
     _scorer: Scorer | None
-    _single: SingleScorer | None
+    _singles: dict[frozenset[str], SingleScorer]
 
     def __init__(self, con: Any, home: Home, record: Record, scorer: Scorer | None = None) -> None:
         self.con = con
@@ -90,14 +92,14 @@ class Model:
         return self.predict(source, **{**options, "probabilities": True})
 
     def predict_one(self, values: Mapping[str, Any], **decision: Any) -> Prediction:
-        """Score one row. A feature that is not given is missing."""
+        """Score one row. A feature that is not given adds nothing; None is a missing value."""
         if not hasattr(values, "items"):
             raise OptionError(f"predict_one takes a dict of values, not {type(values).__name__}.")
         with self.session() as session:
-            scorer = self.scorer(session)
-            self._single = self._single or SingleScorer(scorer)
-            rules = build(Decision, decision).rules(scorer.classes)
-            return self._single.predict(session, self.by_training_name(values), rules)
+            rules = build(Decision, decision).rules(self.scorer(session).classes)
+            named = self.by_training_name(values)
+            absent = self.plan.columns_with_telling_gaps.difference(named)
+            return self._single_scorer(session, absent).predict(session, named, rules)
 
     def explain(self, source: Any, keep: Sequence[str] = (), prefix: str = "") -> DuckDBPyRelation:
         """(kept columns, row, feature, value, class, contribution).
@@ -247,7 +249,17 @@ class Model:
     def _adopt(self, record: Record, scorer: Scorer | None = None) -> None:
         self.record = record
         self._scorer = scorer
-        self._single = None
+        self._singles = {}
+
+    def _single_scorer(self, session: Session, absent: frozenset[str]) -> SingleScorer:
+        """`absent` columns must add nothing, though a gap in them would."""
+        if absent not in self._singles:
+            plan, statistics = self.plan.ignoring(absent), self.home.statistics
+            scorer = build_scorer(session, plan, statistics) if absent else self.scorer(session)
+            if absent and (scorer.kept or len(self._singles) >= _MOST_SINGLE_SCORERS):
+                return SingleScorer(scorer)  # Its tables would not outlive the session.
+            self._singles[absent] = SingleScorer(scorer)
+        return self._singles[absent]
 
     def _view(self, query: Callable[[ModelTables], Sql]) -> DuckDBPyRelation:
         with self.session() as session:

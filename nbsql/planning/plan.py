@@ -42,6 +42,20 @@ class Plan:
         """Each column that a feature reads, once."""
         return list(dict.fromkeys(column for each in self.features for column in each.columns))
 
+    @property
+    def columns_with_telling_gaps(self) -> frozenset[str]:
+        """Those in which a missing value is evidence."""
+        telling = (each for each in self.features if getattr(each.kind, "missing_level", False))
+        return frozenset(column.name for each in telling for column in each.columns)
+
+    def ignoring(self, columns: Collection[str]) -> "Plan":
+        """With no weight on any feature that reads one of these columns."""
+        features = (
+            replace(each, weight=0.0) if any(c.name in columns for c in each.columns) else each
+            for each in self.features
+        )
+        return replace(self, features=tuple(features))
+
     def classes(self, session: Session, table: Sql) -> Classes:
         """From a table of (class, n). A fold or a shard may lack some that the priors name."""
         priors = self.priors

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 from nbsql.data import Examples
 from nbsql.errors import ColumnError, OptionError
@@ -79,7 +80,7 @@ def select_columns(available: Sequence[Column], options: FitOptions) -> Selectio
         if column.name in kinds or _has_usual_kind(column):
             columns.append(column)
         elif column.name in insisted:
-            raise ColumnError(f"{column.name!r} is {column.type}: cast it, or give it a kind.")
+            raise ColumnError(f"{column.name!r} is {column.type}: cast it, or make it categorical.")
         else:
             left_out[column.name] = f"no kind reads {column.type} unasked"
     for name in kinds.keys() - {column.name for column in columns}:
@@ -99,10 +100,11 @@ def draft_features(
     # A classic fit can tell flat numbers from their moments, and spare itself a reading of them.
     later = method == "classic" and not judge_flat
     screened = [c for c in optional if not (later and _USUAL_KINDS[c.family] == "gaussian")]
+    flat_in = partial(flat_columns, examples, gaps_vary=method == "auto")
     # The first rows are no sample, but two different values there are proof enough.
-    flat = flat_columns(examples, screened, _SCREENED_ROWS)
+    flat = flat_in(screened, _SCREENED_ROWS)
     if flat and (judge_flat or examples.size > _SCREENED_ROWS):
-        judge = judge_flat or partial(flat_columns, examples)
+        judge = judge_flat or flat_in
         flat = judge([column for column in optional if column.name in flat])
     columns = [column for column in selection.columns if column.name not in flat]
     unnamed_texts = [c for c in columns if c.family == "text" and c.name not in selection.kinds]
@@ -135,11 +137,11 @@ def prepare(features: Sequence[Feature], examples: Examples) -> tuple[Feature, .
 
 
 def unique_name(name: str, taken: set[str]) -> str:
-    """The name, marked as often as it takes to differ from the others; and now taken too."""
-    while name in taken:
-        name += "'"
-    taken.add(name)
-    return name
+    """The name, numbered if it is taken; and now taken too."""
+    choices = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    chosen = next(choice for choice in choices if choice not in taken)
+    taken.add(chosen)
+    return chosen
 
 
 def _has_usual_kind(column: Column) -> bool:

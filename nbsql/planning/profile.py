@@ -46,12 +46,15 @@ class TextProfile(NamedTuple):
 
 
 def flat_columns(
-    examples: Examples, columns: Sequence[Column], first: int | None = None
+    examples: Examples, columns: Sequence[Column], first: int | None = None, gaps_vary: bool = False
 ) -> dict[str, str]:
-    """The columns that are "empty" or "constant" in all rows, or in the `first` few."""
+    """The columns that are "empty" or "constant" in all rows, or in the `first` few.
+
+    With `gaps_vary`, one value beside missing ones is not constant.
+    """
     if not columns:
         return {}
-    found = examples.session.rows(_sql.flatness(examples.relation, columns, first))
+    found = examples.session.rows(_sql.flatness(examples.relation, columns, first, gaps_vary))
     names = [column.name for column in columns]
     return _verdicts(names, {names[index]: constant for index, constant in found})
 

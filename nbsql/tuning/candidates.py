@@ -44,15 +44,13 @@ class Nominator:
         self._textbook = textbook
         self._taken = {feature.name for feature in drafted}
         # The user's alpha, if there is one, smooths every count.
-        self.smoothing: dict[str, Any] = {
-            "missing_level": True,
-            "shrinkage": None if textbook else round(sample.unit, 9),
-        }
+        self.shrinkage = None if textbook else float(f"{sample.unit:.9g}")
 
     def singles(self, drafted: Sequence[Feature], open_names: Collection[str]) -> list[Candidate]:
         """Every feature over one column."""
         numbers = [f for f in drafted if f.name in open_names and isinstance(f.kind, Gaussian)]
-        bins = int(min(max(math.sqrt(self.sample.examples.size), _LEAST_BINS), _MOST_BINS))
+        wanted = max(math.isqrt(self.sample.examples.size), len(self.sample.classes), _LEAST_BINS)
+        bins = min(wanted, _MOST_BINS)
         readings = [
             reading for feature in numbers for reading in _numeric_readings(feature.columns[0])
         ]
@@ -67,23 +65,36 @@ class Nominator:
             elif isinstance(feature.kind, Text):
                 candidates += self._for_text(feature)
             else:
-                levels = Feature(feature.name, feature.columns, Categorical(**self.smoothing))
+                levels = Feature(
+                    feature.name, feature.columns, Categorical(**self._discrete(feature))
+                )
                 candidates.append(Candidate(levels, Role.COLUMN, essential=True))
         return candidates
 
     def name(self, wanted: str) -> str:
         return unique_name(wanted, self._taken)
 
+    def _discrete(self, feature: Feature) -> dict[str, Any]:
+        """A gap is evidence only where training had some. Numbers as text may have blank ones."""
+        column = feature.columns[0]
+        parsed = column.family == "text" and isinstance(feature.kind, Gaussian)
+        return {
+            "missing_level": parsed or column.name in self.sample.gappy,
+            "shrinkage": self.shrinkage,
+        }
+
     def _for_number(self, feature: Feature, edges: dict[Reading, list[float]]) -> list[Candidate]:
         whole, *calendar = _numeric_readings(feature.columns[0])
-        bins = Feature(feature.name, feature.columns, Binned(edges[whole], **self.smoothing))
+        bins = Feature(
+            feature.name, feature.columns, Binned(edges[whole], **self._discrete(feature))
+        )
         candidates = [Candidate(bins, Role.COLUMN, essential=True)]
         if len(edges[whole]) > 1:
             trend = Feature(self.name(f"{feature.name} (trend)"), feature.columns, Gaussian(True))
             candidates.append(Candidate(trend, Role.TREND))
         for reading in calendar:
             if edges[reading]:
-                kind = Binned(edges[reading], part=reading.form, **self.smoothing)
+                kind = Binned(edges[reading], part=reading.form, **self._discrete(feature))
                 part = Feature(self.name(f"{feature.name} ({reading.form})"), feature.columns, kind)
                 candidates.append(Candidate(part, Role.COLUMN))
         return candidates

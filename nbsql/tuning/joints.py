@@ -74,7 +74,7 @@ class JointSearch:
                 if len(members) >= 2 and _cells([*members, axis]) > cells:
                     break
                 members.append(axis)
-            drawn.append(members)
+            drawn.append(sorted(members, key=lambda axis: axis.name))
         return self._nominate(drawn)
 
     def best_pairs(self, residuals: Sql) -> list[Candidate]:
@@ -122,7 +122,9 @@ class JointSearch:
         calendar = [
             None if a.reading.form in ("number", "level") else a.reading.form for a in members
         ]
-        kind = Joint([axis.edges for axis in members], calendar, **self._nominator.smoothing)
+        kind = Joint(
+            [axis.edges for axis in members], calendar, shrinkage=self._nominator.shrinkage
+        )
         return Feature(name, tuple(axis.reading.column for axis in members), kind)
 
 

@@ -41,6 +41,9 @@ class Sample:
     is_whole: bool
     is_frequency_table: bool
 
+    gappy: set[str]
+    """The columns that have missing values."""
+
     @property
     def session(self) -> Session:
         return self.examples.session
@@ -69,12 +72,12 @@ def draw_sample(examples: Examples, classes: Classes, plan: Plan) -> Sample:
     texts = [f.columns[0] for f in plan.features if f.kind.name == "text"]
     numbered = examples.with_row_numbers().relation
     drawn = session.scratch("drawn", _sql.draw(numbered, columns, classes, rates, texts))
-    weight, all_bytes, distinct = session.rows(_sql.variety(drawn, columns))[0]
-    # Few columns with few values repeat by nature, not because someone copied rows.
-    is_frequency_table = sum(map(math.log, distinct)) <= math.log(10 * weight)
-    table = session.scratch(
-        "tuning", _sql.arrange(drawn, _MOST_TEXT_BYTES, is_frequency_table, FOLDS)
+    distinct_rows, all_bytes, whole_weights, variety = session.rows(_sql.variety(drawn, columns))[0]
+    # Where every combination of values occurs, rows repeat by nature, not because they were copied.
+    is_full_table = (
+        whole_weights and math.prod(max(sum(each), 1) for each in variety) <= distinct_rows
     )
+    table = session.scratch("tuning", _sql.arrange(drawn, _MOST_TEXT_BYTES, is_full_table, FOLDS))
     rows, judged, unit, places, weights = session.rows(_sql.summary(table))[0]
     sizes = dict(zip(places, weights, strict=True))
     kept = tuple(find_column(examples.columns, column.name) for column in columns)
@@ -85,5 +88,6 @@ def draw_sample(examples: Examples, classes: Classes, plan: Plan) -> Sample:
         unit,
         judged,
         is_whole=rate >= 1 and all_bytes <= _MOST_TEXT_BYTES,
-        is_frequency_table=is_frequency_table and rows < 0.9 * weight,
+        is_frequency_table=is_full_table and rows < 0.9 * sum(weights),
+        gappy={c.name for c, (_, gaps) in zip(columns, variety, strict=True) if gaps},
     )

@@ -1,9 +1,5 @@
 {# From counts to log P(value | class). `cell` is described in kinds/likelihood.py. #}
 
-{% macro safe_ln(p, log_of_zero) %}
-CASE WHEN {{ p }} > 0 THEN ln({{ p }}) ELSE {{ log_of_zero }} END
-{% endmacro %}
-
 {# P = (n + alpha) / (n_class + alpha * k). Unsmoothed, a class with no counts is uniform. #}
 {% macro lidstone(cell, options, log_of_zero) %}
 {% if options.alpha %}

@@ -1,18 +1,28 @@
 {# Questions about columns. #}
 {% from "kinds/text.sql" import unspaced %}
 
-{# (index, whether it is constant) for each column that has a value. Unpivoted, because DuckDB
+{# (index, cell): the columns' values as hashes, NULL where missing. Unpivoted, because DuckDB
    takes seconds to plan thousands of aggregates. #}
-{% macro flatness(relation, columns, first) %}
-SELECT index, min(cell) = max(cell)
-FROM (
-    SELECT
-        unnest(range({{ columns | length }})) AS index,
-        unnest([{% for column in columns %}hash(r.{{ column.name | name }}{% if column.family == "float" %}::DOUBLE{% endif %}), {% endfor %}]) AS cell
-    FROM (FROM {{ relation }}{% if first %} LIMIT {{ first }}{% endif %}) AS r
+{% macro hashed_cells(relation, columns) %}
+(
+    SELECT index, CASE WHEN cell NOT IN (hash(NULL), hash('nan'::DOUBLE), hash('inf'::DOUBLE), hash('-inf'::DOUBLE)) THEN cell END AS cell
+    FROM (
+        SELECT
+            unnest(range({{ columns | length }})) AS index,
+            unnest([{% for column in columns %}hash(r.{{ column.name | name }}{% if column.family == "float" %}::DOUBLE{% endif %}), {% endfor %}]) AS cell
+        FROM {{ relation }} AS r
+    )
 )
-WHERE cell NOT IN (hash(NULL), hash('nan'::DOUBLE), hash('inf'::DOUBLE), hash('-inf'::DOUBLE))
+{% endmacro %}
+
+{# (index, whether it is constant) for each column that has a value. #}
+{% macro flatness(relation, columns, first, gaps_vary) %}
+{% set rows %}(FROM {{ relation }}{% if first %} LIMIT {{ first }}{% endif %}){% endset %}
+SELECT index, min(cell) = max(cell){% if gaps_vary %} AND count(cell) = count(*){% endif %}
+
+FROM {{ hashed_cells(rows, columns) }}
 GROUP BY index
+HAVING count(cell) > 0
 {% endmacro %}
 
 {% macro flat_moments(moments) %}

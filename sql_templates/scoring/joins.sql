@@ -1,15 +1,17 @@
 {# Parts that are found by a join: see `Joined` in kinds/parts.py. #}
 {% from "kinds/bag.sql" import frequencies, length, tfidf, unpacked %}
-
-{% macro name(join) %}{{ ("nb__matched_" ~ join.table) | name }}{% endmacro %}
+{% from "scoring/sparse.sql" import column, cte %}
+{% import "scoring/sparse.sql" as sparse %}
 
 {# Each row's known terms, with their amounts and weights. Unknown terms drop out here. #}
 {% macro matched(join, table) %}
 {% set rows %}nb__encoded{% endset %}
-{{ name(join) }} AS {% if join.unseen is none %}NOT {% endif %}MATERIALIZED (
-    SELECT nb__row, {% if join.bag.tfidf %}{{ tfidf() }} AS {% endif %}amount, weights.*
+{{ cte(join, "weights") }} AS NOT MATERIALIZED (FROM {{ table }}),
+{{ cte(join, "matched") }} AS {% if join.unseen is none %}NOT {% endif %}MATERIALIZED (
+    SELECT nb__row, {% if join.bag.tfidf %}{{ tfidf() }} AS {% endif %}amount, weights.*{% if join.unseen is not none %} EXCLUDE (lifts){% endif %}
+
     FROM {{ frequencies(join.bag, rows, ["nb__row"]) if join.bag.tfidf else unpacked(join.bag, rows, ["nb__row"], false) }} AS terms
-    JOIN {{ table }} AS weights ON terms.value = weights.value
+    JOIN {{ cte(join, "weights") }} AS weights ON terms.value = weights.value
 )
 {% endmacro %}
 
@@ -20,44 +22,47 @@
 {{ join.weight }}{% if join.bag.tfidf or join.bag.normalised %} / {{ length(over) }}{% endif %}
 {% endmacro %}
 
-{# (nb__row, the part's score for each class). #}
+{# CTEs that end in `summed`: (nb__row, the part's score for each class, or what makes it). #}
 {% macro sums(join, classes) %}
-{{ ("nb__summed_" ~ join.table) | name }} AS (
 {% if join.unseen is none %}
+{{ cte(join, "summed") }} AS (
     SELECT nb__row, [
 {% for place in range(1, classes + 1) %}
         sum(w{{ place }}{{ times_amount(join) }}) * {{ factor(join) }},
 {% endfor %}
-    ] AS {{ ("nb__" ~ join.table) | name }}
-    FROM {{ name(join) }}
+    ] AS {{ column(join) }}
+    FROM {{ cte(join, "matched") }}
     GROUP BY nb__row
-{% else %}
-    WITH by_row AS (
-        SELECT nb__row, sum(base * amount) AS base, sum(amount) AS total, {{ factor(join) }} AS factor
-        FROM {{ name(join) }} GROUP BY nb__row
-    ),
-    by_class AS (
-        SELECT nb__row, entry.place, sum(entry.lift * amount) AS lift
-        FROM (SELECT nb__row, amount, unnest(lifts) AS entry FROM {{ name(join) }})
-        GROUP BY ALL
-    ),
-    gathered AS (
-        SELECT nb__row, list({'place': place, 'lift': lift}) AS lifts FROM by_class GROUP BY nb__row
-    )
-    SELECT nb__row, {{ from_sparse(join) }} AS {{ ("nb__" ~ join.table) | name }}
-    FROM (SELECT nb__row, base, total, factor, {{ spread_out() }} AS lifts FROM by_row JOIN gathered USING (nb__row))
-{% endif %}
 )
+{% else %}
+{{ sparse.sums(join, classes, factor(join)) }}
+{% endif %}
 {% endmacro %}
 
-{# `lifts` as a list by place: each lift, after as many zeros as it is ahead of the one before. #}
-{% macro spread_out() %}
-list_transform([list_sort(lifts, 'ASC')], lambda sorted: flatten(list_transform(sorted, lambda entry, i:
-            list_append(list_resize([]::DOUBLE[], entry.place - coalesce(sorted[i - 1].place, 0) - 1, 0), entry.lift))))[1]
-{% endmacro %}
+{# The rows with each part's scores as a list. The matrices come in last, outside the subquery:
+   any earlier, DuckDB copies them for every row. #}
+{% macro joined(joins) %}
+{% set sparse_joins = joins | rejectattr("unseen", "none") | list %}
+{% set rows %}
+FROM nb__encoded
+{% for join in joins %}
+    LEFT JOIN {{ cte(join, "summed") }} USING (nb__row)
+{% endfor %}
+{% endset %}
+{% if sparse_joins %}
+SELECT * REPLACE ({% for join in sparse_joins %}{{ sparse.scores(join) }} AS {{ column(join) }}{{ sep(loop) }}{% endfor %})
+    FROM (
+        SELECT
+        *,
+{% for join in sparse_joins %}
+        {{ sparse.unpacked(join) }}
+{% endfor %}
+        {{ rows }}
+    ){% for join in sparse_joins %} CROSS JOIN {{ cte(join, "matrix") }}{% endfor %}
 
-{% macro from_sparse(join) %}
-list_transform({{ join.unseen | doubles }}, lambda unseen, place: factor * (base + total * unseen + coalesce(lifts[place], 0)))
+{% else %}
+{{ rows }}
+{% endif %}
 {% endmacro %}
 
 {# (nb__row, value, the term's contribution to each class), and a wide table's other columns. #}
@@ -67,14 +72,13 @@ WITH terms AS (
     SELECT *, {{ factor(join, over) }} AS factor
     FROM (
         SELECT nb__row, value, sum(amount) AS amount, any_value(COLUMNS(* EXCLUDE (nb__row, value, amount)))
-        FROM {{ name(join) }} GROUP BY nb__row, value
+        FROM {{ cte(join, "matched") }} GROUP BY nb__row, value
     )
 )
 {% if join.unseen is none %}
 SELECT *, [{% for place in range(1, classes + 1) %}w{{ place }} * amount * factor, {% endfor %}] AS contributions
 FROM terms
 {% else %}
-SELECT nb__row, value, {{ from_sparse(join) }} AS contributions
-FROM (SELECT nb__row, value, base, 1 AS total, factor * amount AS factor, {{ spread_out() }} AS lifts FROM terms)
+{{ sparse.by_term(join) }}
 {% endif %}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {# Rows go through steps, each a CTE that adds working columns to the row `r`. #}
 {% from "data/reading.sql" import define %}
-{% from "scoring/joins.sql" import matched, sums %}
+{% from "scoring/joins.sql" import joined, matched, sums %}
 
 {% macro cell(name) %} r.{{ name }} {% endmacro %}
 {% macro unnumbered(rows) %} (SELECT * EXCLUDE (nb__row), nb__row AS nb__example FROM {{ rows }}) {% endmacro %}
@@ -45,10 +45,7 @@ nb__encoded AS NOT MATERIALIZED (
 {% set last = namespace(name="nb__encoded" | name) %}
 {% if scorer.joins and summed %}
 nb__joined AS NOT MATERIALIZED (
-    FROM nb__encoded
-{% for join in scorer.joins %}
-    LEFT JOIN {{ ("nb__summed_" ~ join.table) | name }} USING (nb__row)
-{% endfor %}
+    {{ joined(scorer.joins) }}
 ),
 {% set last.name = "nb__joined" | name %}
 {% endif %}

@@ -102,9 +102,15 @@ WITH cells AS MATERIALIZED (
     FROM {{ read(sample, variables) }} AS r
 ),
 centres AS (
-    SELECT candidate, sum(weight * number) / nullif(sum(weight), 0) AS centre FROM cells WHERE number IS NOT NULL GROUP BY candidate
+    SELECT candidate, sum(weight * number) / nullif(sum(weight), 0) AS centre,
+        min(number) AS low, max(number) AS high
+    FROM cells WHERE number IS NOT NULL AND weight > 0 GROUP BY candidate
 ),
-centred AS NOT MATERIALIZED (SELECT cells.*, number - centre AS x FROM cells LEFT JOIN centres USING (candidate)),
+-- One uncounted outlier must not be able to discredit the whole model.
+centred AS NOT MATERIALIZED (
+    SELECT cells.*, CASE WHEN number < low THEN low WHEN number > high THEN high ELSE number END - centre AS x
+    FROM cells LEFT JOIN centres USING (candidate)
+),
 by_class AS MATERIALIZED (
     SELECT candidate, own_place AS place, sum(weight) AS n, sum(weight * x) AS total, sum(weight * x * x) AS square
     FROM centred WHERE x IS NOT NULL AND weight > 0 GROUP BY ALL

@@ -7,7 +7,7 @@ WITH surprises AS (
     SELECT
         flatten(list(list_transform({{ sample.shares | doubles }}, lambda share, c: nb__weight * ((c = nb__place)::INTEGER - share)) ORDER BY nb__row ASC)) AS surprise,
         sum(nb__weight) AS weight
-    FROM {{ sample.examples.relation }}
+    FROM (SELECT nb__row, nb__place, nb__weight FROM {{ sample.examples.relation }})
     WHERE nb__row <= {{ rows }}
 ),
 variety AS (

@@ -1,5 +1,6 @@
 {# The tuning sample: see tuning/sample.py. #}
 {% from "data/examples.sql" import draw as chance %}
+{% from "planning/profile.sql" import hashed_cells %}
 
 {# The shuffle follows a row's content, so the order of the input does not matter. #}
 {% macro draw(rows, columns, classes, rates, texts) %}
@@ -17,15 +18,13 @@ WHERE {{ chance(-2) }} < {{ rates | max }} AND {{ chance(-2) }} < ({{ rates | do
 GROUP BY nb__class, nb__place, {{ names }}
 {% endmacro %}
 
-{# (weight in all, text in all, each column's number of distinct values) #}
+{# (rows, text in all, whether every weight is whole, each column's distinct values and gaps) #}
 {% macro variety(drawn, columns) %}
-SELECT greatest(sum(nb__weight), count(*)), sum(nb__bytes), (
-    SELECT list(n) FROM (
-        SELECT count(DISTINCT cell) AS n
-        FROM (
-            SELECT unnest(range({{ columns | length }})) AS index, unnest([{% for column in columns %}hash(r.{{ column.name | name }}), {% endfor %}]) AS cell
-            FROM {{ drawn }} AS r
-        )
+SELECT count(*), sum(nb__bytes), bool_and(nb__weight = round(nb__weight)), (
+    SELECT list([distinct_values, has_gaps] ORDER BY index ASC)
+    FROM (
+        SELECT index, count(DISTINCT cell) AS distinct_values, (count(cell) < count(*))::BIGINT AS has_gaps
+        FROM {{ hashed_cells(drawn, columns) }}
         GROUP BY index
     )
 )

@@ -9,7 +9,7 @@ SELECT
     {% if without is none %}share{% else %}CASE WHEN fold = {{ without }} THEN 0 ELSE share END{% endif %} AS weight,
     list_transform(range((row - 1) * {{ classes }} + 1, row * {{ classes }} + 1), lambda first:
         list_select(cells, range(first, first + {{ candidates * rows * classes }}, {{ rows * classes }}))) AS contributions
-FROM {{ sample.examples.relation }}, flat
+FROM (SELECT nb__row, nb__place, nb__fold, nb__weight FROM {{ sample.examples.relation }}), flat
 WHERE nb__row <= {{ rows }}
 {% endmacro %}
 

@@ -181,7 +181,46 @@ def test_gaps_and_parts_of_dates_are_evidence(con):
         False,
     ]
     model = auto(con, rows(x=[None if n % 2 else n % 7 for n in range(100)], y="ab" * 50))
-    assert model.predict_one({"x": None}).label == "b"
+    assert model.predict_one({"x": None}).probabilities["b"] > 0.9
+    assert model.predict_one({}).probability == pytest.approx(0.5, abs=0.1)
+    only_gaps = rows(x=[None, 1] * 20, y="ab" * 20)
+    assert auto(con, only_gaps).evaluate(only_gaps).accuracy == 1
+
+
+def test_a_gap_that_training_never_saw_adds_nothing_even_after_an_update(con):
+    model = auto(con, rows(x="pq" * 50, y="ab" * 50))
+    model.update("SELECT NULL::VARCHAR AS x, 'a' AS y")
+    assert model.predict_one({"x": None}).probability == pytest.approx(51 / 101, abs=0.01)
+
+
+def test_one_outlier_does_not_flatten_the_probabilities(con):
+    table = rows(
+        x=[1000 if n == 3 else n for n in range(60)], z=np.arange(60) % 3, y=np.arange(60) < 30
+    )
+    assert np.mean(column(auto(con, table).predict(table), "probability")) > 0.85
+
+
+def test_columns_named_like_working_ones_change_nothing(con):
+    table = parity(150, 0)
+    renamed = table.rename_columns(["place", "row", "share", "cells", "weight", "fold", "y"])
+    first, second = (auto(con, each).evaluate(each) for each in (table, renamed))
+    assert second.accuracy == pytest.approx(first.accuracy, abs=0.03)
+    assert second.log_loss == pytest.approx(first.log_loss, abs=0.05)
+
+
+@pytest.mark.parametrize("weight", [1e-12, 5, 1000])
+def test_the_scale_of_weights_does_not_leak_the_label(con, weight):
+    random = np.random.default_rng(0)
+    levels = {name: random.choice(list("abcdefghij"), 100) for name in "pq"}
+    table = rows(**levels, w=[weight] * 100, y=random.integers(0, 2, 100))
+    assert auto(con, table, weight="w").plan.estimated_accuracy < 0.65
+
+
+def test_a_frequency_table_is_learnt_in_full(con):
+    table = rows(p="uuuuvvvv", q="sstt" * 2, y="ab" * 4, w=[90, 10, 10, 90, 10, 90, 90, 10])
+    assert auto(con, table, weight="w").predict_one(
+        {"p": "u", "q": "s"}
+    ).probability == pytest.approx(0.9, abs=0.05)
 
 
 def test_unknown_words_add_nothing(con):
