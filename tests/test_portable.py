@@ -234,7 +234,6 @@ def feature(**changes):
         {"manifest": setting(alpha=HOSTILE)},
         {"manifest": setting(smoothing_k=HOSTILE)},
         {"manifest": setting(priors={"yes": HOSTILE, "no": 1})},
-        {"manifest": setting(intercepts={"yes": float("nan")})},
         {"manifest": feature(weight=HOSTILE)},
         {"manifest": feature(kind=HOSTILE)},
         {"manifest": feature(columns=[])},

@@ -27,7 +27,6 @@ class Plan:
     features: tuple[Feature, ...]
     smoothing: Smoothing = field(default_factory=Smoothing)
     priors: Priors = "empirical"
-    intercepts: Mapping[str, float] = field(default_factory=dict)
     weight: str | None = None
     semi_supervision: SemiSupervision | None = None
 
@@ -72,7 +71,6 @@ class Plan:
         return replace(
             self,
             priors=priors,
-            intercepts={label: x for label, x in self.intercepts.items() if label in classes},
             features=tuple(replace(f, kind=f.kind.restricted_to(classes)) for f in self.features),
         )
 
@@ -89,8 +87,6 @@ class Plan:
             ours, yours = _essentials(features[name]), _essentials(others[name])
             if differing := next((what for what in ours if ours[what] != yours.get(what)), None):
                 yield f"the {differing} of {name!r}"
-        if self.intercepts != other.intercepts:
-            yield "the tuned intercepts"
 
     def _essentials(self) -> dict[str, Any]:
         return {

@@ -61,8 +61,6 @@ def _check_plan(plan: Plan) -> None:
     label_type(plan.target)
     FitOptions(plan.target.name, method=plan.method, **vars(plan.smoothing))
     check_number("alpha", plan.smoothing.alpha)
-    for intercept in plan.intercepts.values():
-        check_number("An intercept", intercept, -math.inf)
     if plan.estimated_accuracy is not None:
         check_number("estimated_accuracy", plan.estimated_accuracy, 0, 1)
     if plan.semi_supervision is not None:

@@ -60,7 +60,7 @@ def read_holdout(
     session: Session, tables: ModelTables, scorer: Scorer, rows: Input, places: Sequence[int]
 ) -> Holdout:
     """With ROC curves for the classes at `places`."""
-    featureless = replace(tables.plan, features=(), priors="empirical", intercepts={})
+    featureless = replace(tables.plan, features=(), priors="empirical")
     model, baseline = (
         run_evaluation(session, evaluation_query(each, rows, Rules()))
         for each in (scorer, build_scorer(session, featureless, tables.statistics))

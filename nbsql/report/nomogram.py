@@ -81,8 +81,8 @@ def read_nomograms(
 ) -> list[Nomogram]:
     """One for the class at each of `places`."""
     classes = scorer.classes
-    intercepts = [-math.inf if x < IMPOSSIBLE / 2 else x for x in scorer.intercepts]
-    nomograms = [Nomogram(classes.labels[at - 1], _points(intercepts, at), []) for at in places]
+    log_priors = [-math.inf if x < IMPOSSIBLE / 2 else x for x in scorer.log_priors]
+    nomograms = [Nomogram(classes.labels[at - 1], _points(log_priors, at), []) for at in places]
     for distribution in distributions:
         topic = distribution.topic
         if topic.is_bag:

@@ -49,7 +49,7 @@ def lines_ctes(scorer: Scorer, rows: Input, places: Sql, keep: Sql) -> Sql:
     """CTEs after `nb__last` that end in `nb__lines`, for the classes at `places`."""
     ranks = {id(part): rank for rank, part in enumerate(scorer.parts, 1)}
     lines = [
-        Line(0, PRIOR, literal(None), _sql.intercept(scorer.intercepts)),
+        Line(0, PRIOR, literal(None), _sql.log_prior(scorer.log_priors)),
         *(
             Line(ranks[id(part)], part.title or part.feature, _shown(part, rows), _sql.inline(part))
             for part in scorer.inlines

@@ -20,7 +20,7 @@ class Scorer:
     """Everything needed to write a model's scoring SQL. Feature weights are applied already."""
 
     classes: Classes
-    intercepts: list[float]
+    log_priors: list[float]
     readings: list[Reading]
     codes: list[Variable]
     parts: list[Part]
@@ -45,7 +45,7 @@ class Scorer:
         """The steps from codes to scores. `relative` scores may all be off by the same amount."""
         shape = relative, compact
         if shape not in self._sums:
-            self._sums[shape] = sum_steps(self.intercepts, self.inlines, self.joins, *shape)
+            self._sums[shape] = sum_steps(self.log_priors, self.inlines, self.joins, *shape)
         return self._sums[shape]
 
 
@@ -69,13 +69,9 @@ def build_scorer(
         for part in kind.parts(features, smoother)
     ]
     order: dict[str | None, int] = {name: position for position, name in enumerate(weights)}
-    intercepts = [
-        (math.log(prior) if prior else IMPOSSIBLE) + plan.intercepts.get(text, 0.0)
-        for text, prior in zip(classes.texts, classes.priors, strict=True)
-    ]
     return Scorer(
         classes,
-        intercepts,
+        [math.log(prior) if prior else IMPOSSIBLE for prior in classes.priors],
         readings_of(plan.features),
         list(smoother.codes.values()),
         sorted(parts, key=lambda part: order.get(part.feature, len(order))),

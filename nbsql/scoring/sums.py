@@ -25,7 +25,7 @@ class Sums(NamedTuple):
 
 
 def sum_steps(
-    intercepts: Weights,
+    log_priors: Weights,
     inlines: Sequence[Inline],
     joins: Sequence[Joined],
     relative: bool,
@@ -38,14 +38,14 @@ def sum_steps(
         products = list(map(_relative_product, products))
     products = [product for product in products if any(product.weights)]
     bags = [Variable(join.table, Sql()).ref for join in joins]
-    classes = len(intercepts)
+    classes = len(log_priors)
     if (
         compact
         or classes > _MOST_UNROLLED_CLASSES
         or len(lookups) * classes > _MOST_UNROLLED_LOOKUPS
     ):
-        return _looped(intercepts, lookups, products, bags)
-    unrolled = _Unrolled(intercepts)
+        return _looped(log_priors, lookups, products, bags)
+    unrolled = _Unrolled(log_priors)
     for lookup in map(_relative_lookup, lookups) if relative else lookups:
         unrolled.add_lookup(lookup)
     unrolled.add_presences([product for product in products if product.presence_of])
@@ -71,9 +71,9 @@ def _relative_product(product: Product) -> Product:
 class _Unrolled:
     """A sum for each class, written out term by term."""
 
-    def __init__(self, intercepts: Weights) -> None:
+    def __init__(self, log_priors: Weights) -> None:
         self._terms: list[Variable] = []
-        self._addends: list[list[Sql]] = [[literal(intercept)] for intercept in intercepts]
+        self._addends: list[list[Sql]] = [[literal(log_prior)] for log_prior in log_priors]
 
     def add_lookup(self, lookup: Lookup) -> None:
         columns = {i: each for i, each in enumerate(zip(*lookup.rows, strict=True)) if any(each)}
@@ -124,7 +124,7 @@ class _Unrolled:
 
 
 def _looped(
-    intercepts: Weights, lookups: Sequence[Lookup], products: Sequence[Product], bags: list[Sql]
+    log_priors: Weights, lookups: Sequence[Lookup], products: Sequence[Product], bags: list[Sql]
 ) -> Sums:
     """One expression whatever the size: all lookups share a table, and all products a matrix."""
     rows: list[Weights] = []
@@ -139,7 +139,7 @@ def _looped(
     vector = Variable("vector", _sql.vector([product.term for product in products]))
     table, matrix = list(zip(*rows, strict=True)), _by_class(products)
     scores = _sql.looped(
-        intercepts, table, found.ref, scales.ref if scaled else ones, matrix, vector.ref, bags
+        log_priors, table, found.ref, scales.ref if scaled else ones, matrix, vector.ref, bags
     )
     used = {found: bool(lookups), scales: scaled, vector: bool(products)}
     return Sums([variable for variable in used if used[variable]], [], scores)

@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 from nbsql.counting import add
 from nbsql.data import Statistics
 from nbsql.spark.cluster import shipped
+from nbsql.spark.packing import Packing
 from nbsql.spark.worker import Workspace, fetch, gathered
 from nbsql.sql import Session, Sql, Template
 
@@ -33,7 +34,8 @@ def summed(
 
     It is a job's result and no side effect, so a task that is tried twice still counts once.
     """
-    partials = rows.mapInArrow(shipped(_Sum(measure, workspace)), _SCHEMA)
+    packing = Packing.of(rows)
+    partials = packing.pack(rows).mapInArrow(shipped(_Sum(measure, workspace, packing)), _SCHEMA)
     reducer = _Sum(_unpack, replace(workspace, tables={}))
     whole = partials.repartition(*_KEY).mapInArrow(shipped(reducer), _SCHEMA).toArrow()
     statistics = add(session, [_unpack(session, whole, label_type)])
@@ -56,8 +58,11 @@ class _Sum:
 
     measure: Measure
     workspace: Workspace
+    packing: Packing | None = None
 
     def __call__(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        if self.packing:
+            batches = self.packing.unpack(batches)
         with self.workspace.connect() as con, Session(con) as running:
             total: list[Statistics] = []
             for batch in gathered(batches):

@@ -87,7 +87,6 @@ def record_statements(home: Home, record: Record) -> Sql:
     settings = {
         **asdict(plan.smoothing),
         "priors": plan.priors,
-        "intercepts": plan.intercepts,
         "weight": plan.weight,
         "semi_supervision": plan.semi_supervision and asdict(plan.semi_supervision),
         "estimated_accuracy": plan.estimated_accuracy,
@@ -108,7 +107,6 @@ def decode_plan(
         features=tuple(map(_decode_feature, features)),
         smoothing=Smoothing(**{name: settings[name] for name in asdict(Smoothing())}),
         priors=settings["priors"],
-        intercepts=settings["intercepts"],
         weight=settings["weight"],
         semi_supervision=semi_supervision and SemiSupervision(**semi_supervision),
         left_out={row["name"]: row["reason"] for row in left_out},

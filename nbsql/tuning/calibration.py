@@ -8,7 +8,7 @@ from nbsql.sql import Sql, Template
 from nbsql.tuning.candidates import Candidate, Role
 from nbsql.tuning.held_out import HeldOut
 from nbsql.tuning.sample import FOLDS, Sample
-from nbsql.tuning.weights import Objective, Parameters
+from nbsql.tuning.weights import Objective, Vector, padded
 
 _sql = Template("tuning/calibration")
 
@@ -18,7 +18,7 @@ _EVALUATIONS_PER_FOLD = 10
 
 
 def refitted_scores(
-    held_out: HeldOut, candidates: Sequence[Candidate], contributions: Sql, tuned: Parameters
+    held_out: HeldOut, candidates: Sequence[Candidate], contributions: Sql, tuned: Vector
 ) -> Sql:
     """Each row's evidence under counts and weights that both were made without its fold.
 
@@ -36,28 +36,26 @@ def refitted_scores(
 class FreshRows:
     """Other rows of the sample, which the weights were not fitted to."""
 
-    def __init__(
-        self, held_out: HeldOut, candidates: Sequence[Candidate], tuned: Parameters
-    ) -> None:
+    def __init__(self, held_out: HeldOut, candidates: Sequence[Candidate], tuned: Vector) -> None:
         sample, rows = held_out.sample, held_out.rows
         others = HeldOut(sample.after(rows), held_out.plan, min(rows, sample.judged - rows))
         self._numbers = [
-            n
-            for n, each in enumerate(candidates)
-            if tuned.weights[n] or each.role is not Role.JOINT
+            n for n, each in enumerate(candidates) if tuned[n] or each.role is not Role.JOINT
         ]
         used = [candidates[number] for number in self._numbers]
         self._objective = Objective(others.sample, used, others.contributions(used), others.rows)
         self._candidates = len(candidates)
 
-    def scores(self, at: Parameters) -> Sql:
-        return self._objective.scores(self._narrowed(at))
+    def scores(self, weights: Vector) -> Sql:
+        return self._objective.scores(self._narrowed(weights))
 
-    def loss(self, at: Parameters) -> float:
-        return self._objective.loss(self._narrowed(at))[0]
+    def gain(self, before: Vector, after: Vector) -> float:
+        """The share of the log loss that the second weights save."""
+        old, new = (self._objective.loss(self._narrowed(each))[0] for each in (before, after))
+        return 1 - new / old if old else 0.0
 
-    def _narrowed(self, at: Parameters) -> Parameters:
-        return Parameters(at.padded(self._candidates).weights[self._numbers], at.intercepts)
+    def _narrowed(self, weights: Vector) -> Vector:
+        return padded(weights, self._candidates)[self._numbers]
 
 
 def best_temperature(sample: Sample, scores: Sql, log_shares: Sequence[float]) -> float:

@@ -14,7 +14,7 @@ from nbsql.tuning.candidates import Candidate, Nominator, Role
 from nbsql.tuning.held_out import HeldOut
 from nbsql.tuning.joints import MOST_PAIRS, JointSearch
 from nbsql.tuning.sample import FOLDS, Sample, draw_sample
-from nbsql.tuning.weights import Objective, Parameters
+from nbsql.tuning.weights import Objective, Vector, padded
 
 _sql = Template("tuning/held_out")
 _log = logging.getLogger("nbsql")
@@ -39,7 +39,7 @@ class Fit(NamedTuple):
     candidates: list[Candidate]
     contributions: Sql
     objective: Objective
-    parameters: Parameters
+    weights: Vector
 
 
 def tune(
@@ -63,11 +63,10 @@ def tune(
         joints = _joints_to_try(sample, singles)
         held_out = HeldOut(sample, plan, _loss_rows(sample, singles, joints))
         plain, fit = _search(nominator, held_out, singles, joints)
-        parameters, estimate = _settle(held_out, plain, fit)
+        weights, estimate = _settle(held_out, plain, fit)
     return replace(
         plan,
-        features=_weighted(fit.candidates, parameters.weights.tolist()),
-        intercepts=dict(sorted(zip(classes.texts, parameters.intercepts.tolist(), strict=True))),
+        features=_weighted(fit.candidates, weights.tolist()),
         estimated_accuracy=estimate,
     )
 
@@ -89,14 +88,14 @@ def _loss_rows(sample: Sample, singles: Sequence[Candidate], joints: int) -> int
 
 def _search(
     nominator: Nominator, held_out: HeldOut, singles: list[Candidate], joints: int
-) -> tuple[Parameters | None, Fit]:
+) -> tuple[Vector | None, Fit]:
     """Weigh the single columns with random joints, then once more with the pairs still missed.
 
-    For a large table, also gives the best parameters without joints.
+    For a large table, also gives the best weights without joints.
     """
     sample = held_out.sample
 
-    def weigh(candidates: list[Candidate], table: Sql, start: Parameters | None = None) -> Fit:
+    def weigh(candidates: list[Candidate], table: Sql, start: Vector | None = None) -> Fit:
         _log.info("Weighing %d features", len(candidates))
         objective = Objective(sample, candidates, table, held_out.rows)
         return Fit(candidates, table, objective, objective.minimise(start))
@@ -110,34 +109,34 @@ def _search(
     contributions = held_out.contributions(singles)
     if not joints:
         return None, weigh(singles, contributions)
-    plain = None if sample.is_whole else weigh(singles, contributions).parameters
+    plain = None if sample.is_whole else weigh(singles, contributions).weights
     search = JointSearch(nominator, held_out, singles, contributions)
     fit = weigh(*extended(singles, contributions, search.random_joints(joints)))
-    if pairs := search.best_pairs(fit.objective.residuals(fit.parameters)):
-        fit = weigh(*extended(fit.candidates, fit.contributions, pairs), fit.parameters)
+    if pairs := search.best_pairs(fit.objective.residuals(fit.weights)):
+        fit = weigh(*extended(fit.candidates, fit.contributions, pairs), fit.weights)
     return plain, fit
 
 
-def _settle(held_out: HeldOut, plain: Parameters | None, fit: Fit) -> tuple[Parameters, float]:
-    """The final parameters, and their accuracy.
+def _settle(held_out: HeldOut, plain: Vector | None, fit: Fit) -> tuple[Vector, float]:
+    """The final weights, and their accuracy.
 
     The more weights per row, the more they flatter themselves, and the more care is taken.
     """
-    sample, rows, best = held_out.sample, held_out.rows, fit.parameters
+    sample, rows, best = held_out.sample, held_out.rows, fit.weights
     counted = any(candidate.role is Role.COLUMN for candidate in fit.candidates)
     scarce = counted and rows < _AMPLE_ROWS_PER_WEIGHT * len(fit.candidates)
     affordable = rows * len(sample.classes) * len(fit.candidates) <= _MOST_CELLS_TO_REFIT
-    if (scarce or plain) and sample.judged >= rows + _LEAST_LOSS_ROWS:
+    if (scarce or plain is not None) and sample.judged >= rows + _LEAST_LOSS_ROWS:
         fresh = FreshRows(held_out, fit.candidates, best)
-        if plain and fresh.loss(best) > fresh.loss(plain) * (1 - _LEAST_GAIN_FROM_JOINTS):
-            best = plain.padded(len(fit.candidates))
+        if plain is not None and fresh.gain(plain, best) < _LEAST_GAIN_FROM_JOINTS:
+            best = padded(plain, len(fit.candidates))
         scores = fresh.scores(best)
     elif scarce and affordable and rows >= 2 * FOLDS and not sample.is_frequency_table:
         scores = refitted_scores(held_out, fit.candidates, fit.contributions, best)
     else:
         return best, accuracy(sample, fit.objective.scores(best), 1.0)
     temperature = best_temperature(sample, scores, fit.objective.log_shares.tolist())
-    return best.times(temperature), accuracy(sample, scores, temperature)
+    return best * temperature, accuracy(sample, scores, temperature)
 
 
 def _weighted(candidates: Sequence[Candidate], weights: Sequence[float]) -> tuple[Feature, ...]:

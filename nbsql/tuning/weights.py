@@ -1,11 +1,10 @@
-"""Feature weights and class intercepts that minimise held-out log loss.
+"""Feature weights that minimise held-out log loss.
 
-SQL computes the loss and its gradient over the rows; SciPy only steps the parameters.
+SQL computes the loss and its gradient over the rows; SciPy only steps the weights.
 """
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,22 +22,12 @@ Vector = NDArray[np.float64]
 # random, so it must also clear a bar that grows as the noise in that sum does.
 _RIDGE = {Role.JOINT: 30.0, Role.TERMS: 1.0, Role.LOYAL_TERMS: 1.0}
 _USUAL_RIDGE = 3.0
-_INTERCEPT_RIDGE = 1.0
 _JOINT_BAR = 0.25
 
 
-class Parameters(NamedTuple):
-    weights: Vector
-    intercepts: Vector
-
-    def times(self, factor: float) -> "Parameters":
-        return Parameters(self.weights * factor, self.intercepts * factor)
-
-    def padded(self, candidates: int) -> "Parameters":
-        """With no weight for the candidates that came later."""
-        return Parameters(
-            np.pad(self.weights, (0, candidates - len(self.weights))), self.intercepts
-        )
+def padded(weights: Vector, candidates: int) -> Vector:
+    """With no weight for the candidates that came later."""
+    return np.pad(weights, (0, candidates - len(weights)))
 
 
 class Objective:
@@ -56,54 +45,50 @@ class Objective:
         self._session, self._contributions = session, contributions
         self._roles = [candidate.role for candidate in candidates]
         query = _sql.by_row(sample, contributions, len(candidates), rows, without)
-        self.by_row = session.scratch("by_row", query)
-        sizes = dict(session.rows(_sql.class_weights(self.by_row)))
-        self._sizes = np.array([sizes.get(place, 0.0) for place in range(1, classes + 1)])
-        self.rows = max(float(self._sizes.sum()), 1e-9)
-        # The classes' shares among these rows, so that the intercepts hold under any priors.
-        self.log_shares = np.log(np.maximum(self._sizes / self.rows, 1e-13))
+        self._by_row = session.scratch("by_row", query)
+        sizes = dict(session.rows(_sql.class_weights(self._by_row)))
+        totals = np.array([sizes.get(place, 0.0) for place in range(1, classes + 1)])
+        self._rows = max(float(totals.sum()), 1e-9)
+        # The classes' shares among these rows, so that the weights hold under any priors.
+        self.log_shares = np.log(np.maximum(totals / self._rows, 1e-13))
 
-    def minimise(self, start: Parameters | None = None, evaluations: int = 20) -> Parameters:
-        """From `start`, in which candidates that it lacks have no weight."""
-        features, classes = len(self._roles), len(self._sizes)
-        spreads = np.array(self._session.value(_sql.spreads(self._contributions, classes)))
-        # Steps of one size suit all parameters only if contributions are of one size.
-        scale = np.concatenate([np.maximum(spreads, 1.0), np.ones(classes)])
-        if start is None:
-            first = np.concatenate([self._centres() / scale[:features], np.zeros(classes)])
-        else:
-            first = np.concatenate(start.padded(features))
+    def minimise(self, start: Vector | None = None, evaluations: int = 20) -> Vector:
+        """The best weights, searching from `start` if that is given."""
+        spreads = self._session.value(_sql.spreads(self._contributions, len(self.log_shares)))
+        # Steps of one size suit all weights only if contributions are of one size.
+        scale = np.maximum(spreads, 1.0)
 
         def penalised(scaled: Vector) -> tuple[float, Vector]:
-            at = Parameters(*np.split(scaled / scale, [features]))
-            loss, gradient = self.loss(at)
-            penalty, push = self._penalty(at)
-            return (loss + penalty) / self.rows, (gradient + push) / self.rows / scale
+            weights = scaled / scale
+            loss, gradient = self.loss(weights)
+            penalty, push = self._penalty(weights)
+            return (loss + penalty) / self._rows, (gradient + push) / self._rows / scale
 
         result = minimize(
             penalised,
-            first * scale,
+            self._centres() if start is None else padded(start, len(scale)) * scale,
             jac=True,
             method="L-BFGS-B",
-            bounds=[(0, None)] * features + [(None, None)] * classes,
+            bounds=[(0, None)] * len(scale),
             options={"ftol": 1e-5, "maxcor": 20, "maxfun": evaluations},
         )
         # Rounded, so that the order in which threads added up makes no difference.
-        return Parameters(*np.split(np.round(result.x / scale, 7), [features]))
+        best: Vector = np.round(result.x / scale, 7)
+        return best
 
-    def scores(self, at: Parameters) -> Sql:
+    def scores(self, weights: Vector) -> Sql:
         """A relation of (row, place, fold, weight, evidence): scores without the prior."""
-        return _sql.evidence(self.by_row, at.weights, at.intercepts)
+        return _sql.evidence(self._by_row, weights)
 
-    def residuals(self, at: Parameters) -> Sql:
+    def residuals(self, weights: Vector) -> Sql:
         """A relation of (row, weight, loss, errors): each class's probability less the truth."""
-        return _sql.residuals(self.scores(at), self.log_shares)
+        return _sql.residuals(self.scores(weights), self.log_shares)
 
-    def loss(self, at: Parameters) -> tuple[float, Vector]:
-        """The summed log loss, and its gradient by weights and then intercepts."""
-        query = _sql.loss_and_gradient(self.residuals(at), self._contributions, len(self._sizes))
-        [(loss, *gradients)] = self._session.rows(query)
-        return loss, np.concatenate(gradients)
+    def loss(self, weights: Vector) -> tuple[float, Vector]:
+        """The summed log loss, and its gradient."""
+        query = _sql.loss_and_gradient(self.residuals(weights), self._contributions)
+        [(loss, gradient)] = self._session.rows(query)
+        return loss, np.array(gradient)
 
     def _centres(self) -> Vector:
         """Where weights rest without evidence: columns share one vote, and a text has its own."""
@@ -111,14 +96,9 @@ class Objective:
         fixed = {Role.JOINT: 0.0, Role.TERMS: 1.0, Role.LOYAL_TERMS: 1.0}
         return np.array([fixed.get(role, 1 / max(shared, 1)) for role in self._roles])
 
-    def _penalty(self, at: Parameters) -> tuple[float, Vector]:
+    def _penalty(self, weights: Vector) -> tuple[float, Vector]:
         ridge = np.array([_RIDGE.get(role, _USUAL_RIDGE) for role in self._roles])
-        bar = (
-            np.array([role is Role.JOINT for role in self._roles])
-            * _JOINT_BAR
-            * math.sqrt(self.rows)
-        )
-        away = at.weights - self._centres()
-        penalty: Any = ridge @ away**2 / 2 + bar @ at.weights
-        penalty += _INTERCEPT_RIDGE * at.intercepts @ at.intercepts / 2
-        return penalty, np.concatenate([ridge * away + bar, _INTERCEPT_RIDGE * at.intercepts])
+        is_joint = np.array([role is Role.JOINT for role in self._roles])
+        bar = is_joint * _JOINT_BAR * math.sqrt(self._rows)
+        away = weights - self._centres()
+        return float(ridge @ away**2 / 2 + bar @ weights), ridge * away + bar

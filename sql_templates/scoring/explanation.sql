@@ -5,7 +5,7 @@
 {% macro every_place(classes) %} range(1, {{ classes + 1 }}) {% endmacro %}
 {% macro choice_and_runner_up() %} [r.nb__place, {{ runner_up() }}] {% endmacro %}
 
-{% macro intercept(intercepts) %} ({{ intercepts | doubles }})[nb__at] {% endmacro %}
+{% macro log_prior(log_priors) %} ({{ log_priors | doubles }})[nb__at] {% endmacro %}
 
 {% macro inline(part) %}
 {% for lookup in part.lookups %}

@@ -1,4 +1,4 @@
-{# score(class) = intercept + looked-up weights + weights times terms + sums from joins #}
+{# score(class) = log prior + looked-up weights + weights times terms + sums from joins #}
 
 {% macro row(rows, fields, index) %} ({{ rows | matrix(fields) }})[{{ index }}] {% endmacro %}
 {% macro field(row, name, scale) %} {{ row }}.{{ name }}{% if scale %} * {{ scale }}{% endif %} {% endmacro %}
@@ -26,8 +26,8 @@ CASE WHEN len({{ presences }}) > 0 THEN {{ dot(presences, weights) }} ELSE {{ we
 [{% for index, offset in indexes %}{{ index }} + {{ offset }}, {% endfor %}]::BIGINT[]
 {% endmacro %}
 
-{% macro looped(intercepts, table, indexes, scales, matrix, vector, bags) %}
-list_transform({{ intercepts | doubles }}, lambda nb__intercept, nb__place: nb__intercept
+{% macro looped(log_priors, table, indexes, scales, matrix, vector, bags) %}
+list_transform({{ log_priors | doubles }}, lambda nb__log_prior, nb__place: nb__log_prior
 {% if table %}
             + list_dot_product(list_select(({{ table | matrix }})[nb__place], {{ indexes }}), {{ scales }})
 {% endif %}

@@ -21,11 +21,11 @@ SELECT list(list_distance(contributions[1:-1:{{ classes }}], contributions[2:-1:
 FROM {{ contributions }}
 {% endmacro %}
 
-{% macro evidence(by_row, weights, intercepts) %}
+{% macro evidence(by_row, weights) %}
 (
     SELECT
         * EXCLUDE (contributions),
-        list_transform(contributions, lambda x, c: list_dot_product(x, {{ weights | doubles }}) + ({{ intercepts | doubles }})[c]) AS evidence
+        list_transform(contributions, lambda x: list_dot_product(x, {{ weights | doubles }})) AS evidence
     FROM {{ by_row }}
 )
 {% endmacro %}
@@ -52,15 +52,12 @@ FROM {{ contributions }}
 )
 {% endmacro %}
 
-{# (loss, gradient by weight, gradient by intercept) #}
-{% macro loss_and_gradient(residuals, contributions, classes) %}
+{# (loss, gradient) #}
+{% macro loss_and_gradient(residuals, contributions) %}
 WITH total AS (
     SELECT sum(weight * loss) AS loss, flatten(list(list_transform(errors, lambda e: weight * e) ORDER BY row ASC)) AS errors
     FROM {{ residuals }}
 )
-SELECT
-    loss,
-    (SELECT list(list_dot_product(contributions, errors) ORDER BY candidate ASC) FROM {{ contributions }}, total),
-    list_transform(range(1, {{ classes + 1 }}), lambda c: list_sum(errors[c:-1:{{ classes }}]))
-FROM total
+SELECT any_value(loss), list(list_dot_product(contributions, errors) ORDER BY candidate ASC)
+FROM {{ contributions }}, total
 {% endmacro %}

@@ -115,7 +115,6 @@ def test_what_the_user_sets_is_respected(con):
     [feature] = model.plan.features
     scores = [
         math.log(prior)
-        + model.plan.intercepts[str(label).lower()]
         + feature.weight
         * math.log((np.sum((level == "p") & (y == label)) + 2) / (np.sum(y == label) + 6))
         for label, prior in ((False, 0.1), (True, 0.9))
@@ -182,7 +181,7 @@ def test_gaps_and_parts_of_dates_are_evidence(con):
     ]
     model = auto(con, rows(x=[None if n % 2 else n % 7 for n in range(100)], y="ab" * 50))
     assert model.predict_one({"x": None}).probabilities["b"] > 0.9
-    assert model.predict_one({}).probability == pytest.approx(0.5, abs=0.1)
+    assert model.predict_one({}).probability == pytest.approx(0.5)
     only_gaps = rows(x=[None, 1] * 20, y="ab" * 20)
     assert auto(con, only_gaps).evaluate(only_gaps).accuracy == 1
 
@@ -190,7 +189,7 @@ def test_gaps_and_parts_of_dates_are_evidence(con):
 def test_a_gap_that_training_never_saw_adds_nothing_even_after_an_update(con):
     model = auto(con, rows(x="pq" * 50, y="ab" * 50))
     model.update("SELECT NULL::VARCHAR AS x, 'a' AS y")
-    assert model.predict_one({"x": None}).probability == pytest.approx(51 / 101, abs=0.01)
+    assert model.predict_one({"x": None}).probability == pytest.approx(51 / 101)
 
 
 def test_one_outlier_does_not_flatten_the_probabilities(con):

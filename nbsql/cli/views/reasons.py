@@ -66,7 +66,7 @@ def reasons_text(
 def _lines(scorer: Scorer, top: Any, in_favour: Any, against: Any) -> list[Line]:
     if not top:
         return []
-    first, second = (scorer.intercepts[scorer.classes.index(c["class"], "class")] for c in top)
+    first, second = (scorer.log_priors[scorer.classes.index(c["class"], "class")] for c in top)
     lines = [
         (
             "" if rank else side,
