@@ -50,4 +50,6 @@ def race(path: str, make_peer: Callable[[], Any], check: bool = True, **options:
 
 def connect(database: str = ":memory:") -> Any:
     """Without DuckDB's own file cache, so that every run reads its input as the peer does."""
-    return duckdb.connect(database, config={"enable_external_file_cache": False})
+    con = duckdb.connect(database, config={"enable_external_file_cache": False})
+    con.execute("SET enable_progress_bar = false")
+    return con

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn import metrics, naive_bayes
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -137,7 +138,9 @@ def _jobs(path: str, batch: str, make_peer: type) -> Iterator[tuple[str, str, st
         .popitem()[1]
         .tolist()
     )
-    truth = pc.index_in(peers.read(path)["label"].cast("string"), model.classes).to_numpy()
+    truth = pc.index_in(
+        peers.read(path)["label"].cast("string"), pa.array(model.classes)
+    ).to_numpy()
     scoring, _ = best_of(lambda: _peer_metrics(truth, probabilities))
     ours, _ = best_of(lambda: model.evaluate(path))
     yield "Evaluate", seconds(peer.predict + scoring), versus(ours, peer.predict + scoring)

@@ -1,11 +1,17 @@
 """Judging statistics on rows that they do not hold."""
 
+from dataclasses import replace
+
 from nbsql.data import Examples, Statistics
 from nbsql.planning import Plan
 from nbsql.scoring import Input, build_scorer
 from nbsql.scoring.decision import Rules
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
-from nbsql.sql import identifier
+from nbsql.sql import Template, identifier
+
+_relations = Template("sql/relations")
+
+_FEW_ROWS = 20_000
 
 
 def evaluate_held_out(
@@ -14,6 +20,9 @@ def evaluate_held_out(
     """The metrics of a model that is never stored."""
     session = held_out.session
     scorer = build_scorer(session, plan, statistics)
+    if held_out.size > _FEW_ROWS:
+        # A filter leaves thin batches of rows, and scoring pays by the batch. Storing packs them.
+        held_out = replace(held_out, relation=_relations.spread_over_threads(held_out.relation))
     rows = Input.from_examples(held_out, plan.target)
     query = evaluation_query(scorer, rows, Rules(), identifier("nb__weight"), roc_auc)
     return run_evaluation(session, query)
