@@ -22,7 +22,7 @@ def examples(page):
 def run_commands(block):
     """The output of each `$ ` line, which must succeed."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for command in re.findall(r"^\$ (?:uv run )?((?:.*\\\n)*.*)", block, re.M):
+    for command in re.findall(r"^\$ (?:uv run (?:--no-dev )?)?((?:.*\\\n)*.*)", block, re.M):
         done = subprocess.run(
             command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
         )
