@@ -16,8 +16,8 @@ Task = Callable[[Iterator[Any]], Iterator[Any]]
 """Turns one partition's Arrow batches into others."""
 
 _INSTALL_ON_EXECUTORS = (
-    "Install this nbsql with its spark extra for the Python that the executors use (PYSPARK_PYTHON), "
-    "or send them an environment with spark-submit --archives."
+    "Install this version of nbsql[spark] for the Python that the executors use "
+    "(PYSPARK_PYTHON), or send them an environment with spark-submit --archives."
 )
 _OUR_ERROR = re.compile(r"^nbsql\.errors\.(\w+): (.*?)\s*(?=^\tat |\Z)", re.MULTILINE | re.DOTALL)
 _MISSING_PACKAGE = re.compile(r"No module named '(nbsql|duckdb|jinja2|pyarrow|pandas|numpy)\b")
