@@ -196,7 +196,10 @@ class Model:
                 self._adopt(read_record(session, self.home))
             yield session
 
-    def scorer(self, session: Session) -> Scorer:
+    def scorer(self, session: Session, absent: frozenset[str] = frozenset()) -> Scorer:
+        """`absent` columns must add nothing, even where a gap in them would."""
+        if telling := absent & self.plan.columns_with_telling_gaps:
+            return build_scorer(session, self.plan.ignoring(telling), self.home.statistics)
         if self._scorer is None:
             with session.transaction():  # One snapshot, even if another thread commits meanwhile.
                 if read_stamp(session, self.home) != self.record.stamp:
@@ -205,7 +208,7 @@ class Model:
         return self._scorer
 
     def prediction_query(self, session: Session, rows: Source, options: Mapping[str, Any]) -> Sql:
-        scorer = self.scorer(session)
+        scorer = self.scorer(session, rows.absent)
         deciding = {field.name for field in fields(Decision)}
         decision = Decision(**{name: options[name] for name in options if name in deciding})
         outputs = build(Outputs, {n: options[n] for n in options if n not in deciding}, deciding)
@@ -252,10 +255,8 @@ class Model:
         self._singles = {}
 
     def _single_scorer(self, session: Session, absent: frozenset[str]) -> SingleScorer:
-        """`absent` columns must add nothing, though a gap in them would."""
         if absent not in self._singles:
-            plan, statistics = self.plan.ignoring(absent), self.home.statistics
-            scorer = build_scorer(session, plan, statistics) if absent else self.scorer(session)
+            scorer = self.scorer(session, absent)
             if absent and (scorer.kept or len(self._singles) >= _MOST_SINGLE_SCORERS):
                 return SingleScorer(scorer)  # Its tables would not outlive the session.
             self._singles[absent] = SingleScorer(scorer)

@@ -178,6 +178,13 @@ def test_set_scores_one_row(fitted):
     assert "Did you mean 'sky'" in run("predict --set ski=sun", 1).stderr
 
 
+def test_set_tells_an_absent_column_from_a_gap():
+    Path("gaps.csv").write_text("note,z,y\n" + ",1,a\nseen,1,b\n,2,a\nseen,2,b\n" * 15)
+    run("fit gaps.csv -t y")
+    assert float(rows("predict --set z=1")[0]["probability"]) == pytest.approx(0.5)
+    assert float(rows("predict --set note= --positive a")[0]["probability"]) > 0.9
+
+
 def test_explain(fitted):
     scores = defaultdict(float)
     for line in rows("explain new.csv --keep code --rows 1"):

@@ -76,11 +76,13 @@ def unlabelled(session: Session, rows: Source, target: Column) -> Source:
 
 
 def _one_row(model: Model, values: Mapping[str, str]) -> Source:
-    """Only the given columns are in the row; the model reads the others as NULL."""
+    """Only the given columns are in the row; the others add nothing."""
     given = model.by_training_name(values)
     parsed = {
         column.name: _sql.as_family(literal(given.get(column.name) or None), column.family)
         for column in model.plan.columns
     }
     columns = tuple(Column(name, "VARCHAR") for name in {**given, **parsed})
-    return Source(_sql.one_row(given), columns, parsed=parsed)
+    return Source(
+        _sql.one_row(given), columns, parsed=parsed, absent=frozenset(parsed).difference(given)
+    )

@@ -138,7 +138,9 @@ def explain(
             print_text(reasons_text(session, model, rows, kept, most, **outputs))
         else:
             rows = inputs.first_rows(rows, most) if most else rows
-            query = explanation_query(model.scorer(session), Input.of(rows), kept, prefix)
+            query = explanation_query(
+                model.scorer(session, rows.absent), Input.of(rows), kept, prefix
+            )
             to.write(session, query, [prefix + name for name in OUTPUTS], rows.files)
 
 

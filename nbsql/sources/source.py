@@ -27,6 +27,9 @@ class Source:
     parsed: Mapping[str, Sql] = field(default_factory=dict)
     """For columns that pass through as written, the expression that gives the value meant."""
 
+    absent: frozenset[str] = frozenset()
+    """Columns that were not given at all. They read as NULL, but are no evidence."""
+
     costly: bool = False
     """Each scan parses text or runs a query, so several scans are better made on a copy."""
 

@@ -21,7 +21,8 @@ def tell_fitted(model: Model, database: str | None = None) -> None:
     about = model.describe()
     whole = sum(each.rows for each in about.classes)
     classes = [f"{spelt(each.label)} {each.rows / whole:.0%}" for each in about.classes]
-    strongest = [each.name for each in about.features if each.importance > 0][:_FEW]
+    singles = (each for each in about.features if each.kind != "joint")
+    strongest = [each.name for each in singles if each.importance > 0][:_FEW]
     left_out = [f"{column} ({reason})" for column, reason in about.left_out.items()]
     lines = [
         ("Rows", rows_used(about)),
@@ -92,4 +93,6 @@ def _kinds(model: Model) -> list[str]:
     for feature in model.plan.features:
         if feature.weight:
             names.setdefault(feature.kind.name, []).append(feature.name)
-    return [f"{len(each)} {kind}: {some(each, 3)}" for kind, each in names.items()]
+    joints = names.pop("joint", [])  # Their names are too long for a summary.
+    lines = [f"{len(each)} {kind}: {some(each, 3)}" for kind, each in names.items()]
+    return lines + ([f"{len(joints)} joint: columns counted together"] if joints else [])
