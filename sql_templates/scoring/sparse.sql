@@ -10,7 +10,7 @@
 {% set is_common %}len(lifts) * 8 > {{ classes }}{% endset %}
 {{ cte(join, "common") }} AS MATERIALIZED (
     SELECT value, row_number() OVER () AS id, lifts
-    FROM {{ cte(join, "weights") }} SEMI JOIN {{ cte(join, "matched") }} USING (value)
+    FROM {{ cte(join, "weights") }} JOIN (SELECT DISTINCT value FROM {{ cte(join, "matched") }}) USING (value)
     WHERE {{ is_common }}
 ),
 {{ cte(join, "matrix") }} AS (
