@@ -11,7 +11,7 @@ from nbsql.counting import count
 from nbsql.data import Statistics, label_type
 from nbsql.kinds import Feature
 from nbsql.planning import Census
-from nbsql.spark.partials import class_count, summed, with_totals
+from nbsql.spark.partials import summed, with_totals
 from nbsql.spark.training import Reader, Training
 from nbsql.spark.worker import Workspace
 from nbsql.sql import Session, Sql, identifier
@@ -36,7 +36,7 @@ class Counted:
             replace(sample.labelled, size=self.labelled),
             replace(sample.unlabelled, size=self.unlabelled),
             self.statistics.classes,
-            class_count(sample.labelled.session, self.statistics),
+            sample.labelled.session.count(self.statistics.classes),
         )
 
 

@@ -48,10 +48,6 @@ def with_totals(statistics: Statistics, **totals: float) -> Statistics:
     return replace(statistics, counts=_sql.with_totals(statistics.counts, totals))
 
 
-def class_count(session: Session, statistics: Statistics) -> int:
-    return int(session.value(_sql.class_count(statistics.classes)))
-
-
 @dataclass(frozen=True)
 class _Sum:
     """A task that holds one batch and the sum so far."""
@@ -78,7 +74,7 @@ _AS_TEXT = Sql("VARCHAR")
 
 
 def _unpack(session: Session, packed: pa.Table, label_type: Sql = _AS_TEXT) -> Statistics:
-    table = session.scratch("packed", _sql.everything(session.expose(packed)))
+    table = session.copy("packed", session.expose(packed))
     parts = (part(table, label_type) for part in (_sql.classes, _sql.counts, _sql.moments))
     classes, counts, moments = parts
     return Statistics(classes, counts, moments, idf=Sql())

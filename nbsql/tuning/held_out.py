@@ -18,6 +18,7 @@ from nbsql.tuning.candidates import Candidate, Role
 from nbsql.tuning.sample import Sample
 
 _sql = Template("tuning/held_out")
+_lines = Template("tuning/held_out_given")
 _text = Template("tuning/held_out_text")
 _explanation = Template("scoring/explanation")
 
@@ -106,26 +107,28 @@ class HeldOut:
         features = tuple(feature for _, feature in given)
         plan = replace(self.plan, features=features, priors="uniform")
         folds = Folds(
-            replace(sample.examples, relation=_sql.as_examples(sample.examples)),
+            replace(sample.examples, relation=_lines.as_examples(sample.examples)),
             _FOLDS_FOR_GIVEN,
             0,
         )
-        lines = session.scratch("lines", _sql.no_lines())
+        lines = session.scratch("lines", _lines.no_lines())
         for fold, statistics in folds.statistics(features, measure_idf(sample.examples, features)):
             if not session.count(statistics.classes):
                 continue
             scorer = build_scorer(session, plan, statistics)
             held = folds.held_out(fold)
-            rows = Input.from_examples(replace(held, relation=_sql.first(held.relation, self.rows)))
+            rows = Input.from_examples(
+                replace(held, relation=_lines.first(held.relation, self.rows))
+            )
             ctes = chain(scorer, rows, numbered=True)
             every = _explanation.every_place(len(scorer.classes))
             parts = lines_ctes(scorer, rows, every, literal(["nb__example"]))
             numbers = {feature.name: number for number, feature in given}
             by_rank = [numbers[str(part.feature)] for part in scorer.parts]
             session.run(
-                _sql.insert_lines(lines, ctes, parts, by_rank, scorer.classes, sample.classes)
+                _lines.insert_lines(lines, ctes, parts, by_rank, scorer.classes, sample.classes)
             )
-        yield _sql.from_lines(
+        yield _lines.from_lines(
             lines, [number for number, _ in given], len(sample.classes), self.rows
         )
 

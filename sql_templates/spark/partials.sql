@@ -12,8 +12,6 @@ FROM (
 )
 {% endmacro %}
 
-{% macro everything(relation) %} FROM {{ relation }} {% endmacro %}
-
 {% macro classes(packed, type) %}
 (SELECT class::{{ type }} AS class, n FROM {{ packed }} WHERE part = 'classes')
 {% endmacro %}
@@ -40,4 +38,3 @@ FROM (
 
 {% macro totals(counts) %} SELECT value, n FROM {{ counts }} WHERE feature IS NULL {% endmacro %}
 {% macro without_totals(counts) %} (FROM {{ counts }} WHERE feature IS NOT NULL) {% endmacro %}
-{% macro class_count(classes) %} SELECT count(*) FROM {{ classes }} {% endmacro %}
