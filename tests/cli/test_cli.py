@@ -22,7 +22,7 @@ from nbsql.scoring import Decision
 from nbsql.scoring.prediction import Outputs
 from nbsql.sources import File
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 # With alpha 1: P(sun | yes) = 4/6 and P(sun | no) = 1/4, under priors of 4/6 and 2/6.
 WEATHER = "sky,play\nsun,yes\nsun,yes\nsun,yes\nrain,yes\nrain,no\nrain,no\n"

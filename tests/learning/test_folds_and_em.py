@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from core_helpers import EVERY_KIND, counts, fit, mixed, rows
 from sklearn.naive_bayes import MultinomialNB
 
 import nbsql
 from nbsql import Binned, DataError
 from nbsql.learning import cross_validation
+from tests.helpers import EVERY_KIND, counts, fit, mixed, rows
 
 
 def validate(con, source, **options):

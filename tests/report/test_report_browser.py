@@ -3,11 +3,11 @@
 import shutil
 
 import pytest
-from conftest import ROOT
 
 import nbsql
 from nbsql.report import write_report
 from nbsql.report.notebook import summary_html
+from tests.conftest import ROOT
 
 pytest.importorskip("matplotlib")
 playwright = pytest.importorskip("playwright.sync_api")

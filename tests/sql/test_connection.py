@@ -2,10 +2,10 @@
 
 import polars
 import pytest
-from core_helpers import EVERY_KIND, catalog, column, counts, fit, mixed, proba, rows, same, store
 
 import nbsql
 from nbsql import Binned, ColumnError, LimitError, ModelError, OptionError, Text
+from tests.helpers import EVERY_KIND, catalog, column, counts, fit, mixed, proba, rows, same, store
 
 TABLE = rows(x=["p", "p", None, "q", "q"], n=[1, None, 2, 5, 7], y="aaabb")
 

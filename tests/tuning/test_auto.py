@@ -6,7 +6,11 @@ import math
 import numpy as np
 import pyarrow as pa
 import pytest
-from core_helpers import (
+from scipy.special import expit
+
+import nbsql
+from nbsql.kinds import joint
+from tests.helpers import (
     EVERY_KIND,
     catalog,
     check,
@@ -19,10 +23,6 @@ from core_helpers import (
     same,
     store,
 )
-from scipy.special import expit
-
-import nbsql
-from nbsql.kinds import joint
 
 
 def auto(con, source, name="m", **options):

@@ -9,7 +9,7 @@ import pytest
 import nbsql
 from nbsql.portable import export_model, from_bytes, import_model, to_bytes
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 CUSTOMERS = EXAMPLES / "customers.csv"
 STATISTICS = ("classes", "counts", "moments", "idf", "history", "features", "left_out")
 HOSTILE = "x'\"\\); DROP TABLE precious; --\r\n{{ 1 }}"

@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from core_helpers import check, fit, mixed, proba, rows, same, store
 from sklearn import metrics
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, ComplementNB, GaussianNB, MultinomialNB
 
 from nbsql import Text
+from tests.helpers import check, fit, mixed, proba, rows, same, store
 
 PEERS = {"multinomial": MultinomialNB, "bernoulli": BernoulliNB, "complement": ComplementNB}
 RANDOM = np.random.default_rng(0)

@@ -3,10 +3,10 @@
 import duckdb
 import numpy as np
 import pytest
-from core_helpers import EVERY_KIND, catalog, check, counts, fit, mixed, proba, rows, same
 
 import nbsql
 from nbsql import Binned, DataError, ModelError, Text
+from tests.helpers import EVERY_KIND, catalog, check, counts, fit, mixed, proba, rows, same
 
 TABLE = rows(x="ppqqq", y="aaabb")
 

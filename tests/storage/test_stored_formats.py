@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 import nbsql
 
-FORMATS = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
+FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
 MODELS = ["every_kind", "auto", "many_classes"]
 
 

@@ -22,7 +22,7 @@ import nbsql
 from nbsql.planning import FitOptions
 from nbsql.sklearn import NaiveBayesClassifier
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 IRIS, SPECIES = load_iris(return_X_y=True)
 
 

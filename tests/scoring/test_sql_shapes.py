@@ -3,7 +3,9 @@
 import duckdb
 import numpy as np
 import pytest
-from core_helpers import (
+
+from nbsql import Binned, Gaussian, Text
+from tests.helpers import (
     EVERY_KIND,
     column,
     counts,
@@ -16,8 +18,6 @@ from core_helpers import (
     same,
     store,
 )
-
-from nbsql import Binned, Gaussian, Text
 
 SHAPES = {
     "usual": {},

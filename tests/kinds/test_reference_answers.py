@@ -4,9 +4,9 @@ import math
 
 import pandas as pd
 import pytest
-from core_helpers import column, fit, matrix, proba, rows, same
 
 from nbsql import Binned
+from tests.helpers import column, fit, matrix, proba, rows, same
 
 # The counts of J. McCaffrey's article (MSDN Magazine, 2013): 24 men and 16 women.
 MEN = {

@@ -6,9 +6,9 @@ import sys
 
 import duckdb
 import pytest
-from core_helpers import check, column, explained, fit, matrix, proba, rows, same, store
 
 import nbsql
+from tests.helpers import check, column, explained, fit, matrix, proba, rows, same, store
 
 CLIENT = """
 import duckdb, json, sys

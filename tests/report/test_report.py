@@ -7,13 +7,13 @@ from datetime import date
 
 import duckdb
 import pytest
-from conftest import ROOT
 
 import nbsql
 from nbsql.report import write_report
 from nbsql.report.notebook import summary_html
 from nbsql.report.page import _contents
 from nbsql.sources import open_source
+from tests.conftest import ROOT
 
 pytest.importorskip("matplotlib")
 

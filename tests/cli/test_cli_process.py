@@ -13,7 +13,7 @@ import pytest
 
 pty = pytest.importorskip("pty")
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 NBSQL = [sys.executable, "-m", "nbsql"]
 FIT = ["fit", "t.csv", "-t", "y", "--method", "classic"]
 ENDLESS = "SELECT range % 7 AS x, range % 2 AS y FROM range(10000000000000) WHERE hash(range) = 1"

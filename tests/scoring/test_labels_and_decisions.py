@@ -5,10 +5,10 @@ import math
 import duckdb
 import numpy as np
 import pytest
-from core_helpers import check, column, fit, matrix, proba, rows, same, store
 
 import nbsql
 from nbsql import DataError, OptionError
+from tests.helpers import check, column, fit, matrix, proba, rows, same, store
 
 # P(a | p) = 18/23 and P(a | q) = 4/9.
 TABLE = rows(x="ppqqq", y="aaabb")

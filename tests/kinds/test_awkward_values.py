@@ -8,11 +8,11 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from core_helpers import check, column, counts, explained, fit, matrix, proba, rows, same, store
 from scipy.special import softmax
 from scipy.stats import norm, poisson
 
 from nbsql import Binned, ColumnError, DataError, Text
+from tests.helpers import check, column, counts, explained, fit, matrix, proba, rows, same, store
 
 CITIES = rows(city=["Paris", "Paris", "Rome", "Rome", "Rome"], x=[1, 2, 4, 5, 7], y="aaabb")
 PRIOR = [0.6, 0.4]
