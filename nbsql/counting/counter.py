@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from nbsql.data import Examples, Statistics
+from nbsql.data import Statistics, WeightedRows
 from nbsql.kinds import Feature, readings_of
 from nbsql.kinds.tallies import Levels, Moments, Terms, Total
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
@@ -31,7 +31,7 @@ _LEAST_ROWS_TO_SPREAD = 500
 
 
 def count(
-    examples: Examples,
+    examples: WeightedRows,
     features: Sequence[Feature],
     idf: Sql | None = None,
     classes: Sql | None = None,
@@ -54,12 +54,12 @@ def count(
     return Statistics(classes, counts, moments, idf)
 
 
-def count_classes(examples: Examples) -> Sql:
+def count_classes(examples: WeightedRows) -> Sql:
     """A table of (class, n)."""
     return examples.session.scratch("classes", _sql.classes(examples.relation))
 
 
-def measure_idf(examples: Examples, features: Sequence[Feature]) -> Sql:
+def measure_idf(examples: WeightedRows, features: Sequence[Feature]) -> Sql:
     """How rare each word is, for the features that weigh words by it."""
     queries = [
         _sql.idf(tally, _rows_to_tokenise(examples, feature), examples.relation)
@@ -82,12 +82,12 @@ def _batches(asked: list[Asked[T]], size: int) -> Iterator[list[Asked[T]]]:
     return (asked[start : start + size] for start in range(0, len(asked), size))
 
 
-def _rows(examples: Examples, batch: list[Asked[T]]) -> Sql:
+def _rows(examples: WeightedRows, batch: list[Asked[T]]) -> Sql:
     features = {feature.name: feature for _, feature in batch}
     return examples.read(readings_of(features.values()))
 
 
-def _levels(examples: Examples, asked: list[Asked[Levels]]) -> Iterator[Sql]:
+def _levels(examples: WeightedRows, asked: list[Asked[Levels]]) -> Iterator[Sql]:
     few_rows = examples.size <= _FEW_ROWS
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS) if few_rows else _scans(asked):
         tallies = [tally for tally, _ in batch]
@@ -113,7 +113,7 @@ def _scans(asked: list[Asked[Levels]]) -> Iterator[list[Asked[Levels]]]:
         yield batch
 
 
-def _totals(examples: Examples, asked: list[Asked[Total]]) -> Iterator[Sql]:
+def _totals(examples: WeightedRows, asked: list[Asked[Total]]) -> Iterator[Sql]:
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS):
         lanes = _batches(batch, _COLUMNS_PER_LANE)
         yield _sql.union(
@@ -121,20 +121,20 @@ def _totals(examples: Examples, asked: list[Asked[Total]]) -> Iterator[Sql]:
         )
 
 
-def _terms(examples: Examples, tally: Terms, feature: Feature, idf: Sql) -> Sql:
+def _terms(examples: WeightedRows, tally: Terms, feature: Feature, idf: Sql) -> Sql:
     rows = _rows_to_tokenise(examples, feature, numbered=tally.bag.tfidf)
     if tally.bag.tfidf:
         return _sql.tfidf_terms(tally, rows, idf)
     return _sql.terms(tally, rows, examples.weighted)
 
 
-def _rows_to_tokenise(examples: Examples, feature: Feature, numbered: bool = False) -> Sql:
+def _rows_to_tokenise(examples: WeightedRows, feature: Feature, numbered: bool = False) -> Sql:
     rows = examples.read(feature.readings, numbered)
     worthwhile = _LEAST_ROWS_TO_SPREAD <= examples.size <= MOST_ROWS_IN_ONE_GROUP
     return _relations.spread_over_threads(rows) if worthwhile else rows
 
 
-def _count_moments(examples: Examples, batch: list[Asked[Moments]], table: Sql) -> None:
+def _count_moments(examples: WeightedRows, batch: list[Asked[Moments]], table: Sql) -> None:
     """One pass where that is exact enough; else a second, around the means of the first."""
     session = examples.session
     queries = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nbsql.counting.arithmetic import add, difference
 from nbsql.counting.counter import count
-from nbsql.data import Examples, Statistics
+from nbsql.data import Statistics, WeightedRows
 from nbsql.kinds import Feature
 from nbsql.sql import Sql, Template
 
@@ -24,7 +24,7 @@ class Folds:
     In a large table, the rows of large classes draw a fold instead.
     """
 
-    def __init__(self, examples: Examples, folds: int, seed: int) -> None:
+    def __init__(self, examples: WeightedRows, folds: int, seed: int) -> None:
         self.numbers = range(folds)
         session, rows = examples.session, examples.with_row_numbers()
         if examples.numbered and examples.size > _MOST_ROWS_TO_COPY:
@@ -38,11 +38,11 @@ class Folds:
             relation = session.scratch("folds", _sql.dealt(rows.relation, folds, seed))
         self._examples = replace(rows, relation=relation)
 
-    def held_out(self, fold: int) -> Examples:
+    def held_out(self, fold: int) -> WeightedRows:
         size = self._examples.size // len(self.numbers)
         return replace(self._examples, relation=_sql.only(self._examples.relation, fold), size=size)
 
-    def training(self, fold: int) -> Examples:
+    def training(self, fold: int) -> WeightedRows:
         size = self._examples.size - self.held_out(fold).size
         relation = _sql.except_for(self._examples.relation, fold)
         return replace(self._examples, relation=relation, size=size)

@@ -1,17 +1,17 @@
 """What the stages hand to each other: readings of columns, examples, classes and statistics."""
 
+from nbsql.data.casts import Cast, Variable
 from nbsql.data.classes import Classes, Priors, label_type, read_label
-from nbsql.data.examples import Examples
-from nbsql.data.reading import Reading, Variable
+from nbsql.data.rows import WeightedRows
 from nbsql.data.statistics import Statistics
 
 __all__ = [
+    "Cast",
     "Classes",
-    "Examples",
     "Priors",
-    "Reading",
     "Statistics",
     "Variable",
+    "WeightedRows",
     "label_type",
     "read_label",
 ]

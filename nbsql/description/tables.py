@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from nbsql.data import Reading, Statistics
+from nbsql.data import Cast, Statistics
 from nbsql.kinds import Feature, by_kind
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
@@ -67,7 +67,7 @@ def _has_text_levels(feature: Feature) -> bool:
 def _readable(features: Sequence[Feature]) -> list[Feature]:
     """The features whose values people can read: no wide joints, and only the first view of a
     column (its bins, or its words), which speaks with the weight of all."""
-    first_views: dict[tuple[Reading, ...], Feature] = {}
+    first_views: dict[tuple[Cast, ...], Feature] = {}
     for feature in features:
         if feature.kind.name != "joint" or len(feature.columns) == 2:
             key = tuple(feature.readings)

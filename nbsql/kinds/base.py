@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic
 
 from typing_extensions import TypeVar
 
-from nbsql.data import Classes, Examples, Reading, Statistics, Variable
+from nbsql.data import Cast, Classes, Statistics, Variable, WeightedRows
 from nbsql.errors import DataError
 from nbsql.kinds.parts import Part
 from nbsql.kinds.tallies import Tally
@@ -29,12 +29,12 @@ class Kind(ABC):
     """The column types it can read."""
 
     @classmethod
-    def prepare(cls, features: Sequence["Feature"], examples: Examples) -> Sequence["Feature"]:
+    def prepare(cls, features: Sequence["Feature"], examples: WeightedRows) -> Sequence["Feature"]:
         """Fix the settings that depend on the whole training set, such as bin edges."""
         return features
 
     @abstractmethod
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
         """The form in which it reads its columns."""
 
     @abstractmethod
@@ -87,7 +87,7 @@ class Feature(Generic[K]):
     weight: float = 1.0
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[Cast]:
         return self.kind.readings(self.columns)
 
     @property
@@ -116,7 +116,7 @@ def by_kind(features: Iterable[Feature]) -> dict[type[Kind], list[Feature]]:
     return groups
 
 
-def readings_of(features: Iterable[Feature]) -> list[Reading]:
+def readings_of(features: Iterable[Feature]) -> list[Cast]:
     """Each reading that the features need, once."""
     return list(dict.fromkeys(reading for feature in features for reading in feature.readings))
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from nbsql.checks import check_choice, check_number, check_whole
-from nbsql.data import Examples, Reading
+from nbsql.data import Cast, WeightedRows
 from nbsql.errors import OptionError
 from nbsql.kinds.base import NUMBERS, Feature, Smoother
 from nbsql.kinds.bin_search import bin_number
@@ -70,7 +70,9 @@ class Binned(Discrete):
             self._set(labels=labels)
 
     @classmethod
-    def prepare(cls, features: Sequence["Feature[Binned]"], examples: Examples) -> list[Feature]:
+    def prepare(
+        cls, features: Sequence["Feature[Binned]"], examples: WeightedRows
+    ) -> list[Feature]:
         open_features = [feature for feature in features if feature.kind.edges is None]
         requests = [(f.readings[0], f.kind.strategy, f.kind.bins) for f in open_features]
         chosen = dict(
@@ -82,10 +84,10 @@ class Binned(Discrete):
     def learns_from_labels(self) -> bool:
         return self.edges is None and self.strategy == "supervised"
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
         if self.part and columns[0].family != "time":
             raise OptionError(f"{columns[0].name!r} is no date or time, so it has no {self.part}.")
-        return [Reading(columns[0], self.part or "number")]  # type: ignore[arg-type]
+        return [Cast(columns[0], self.part or "number")]  # type: ignore[arg-type]
 
     def tallies(self, feature: Feature) -> list[Tally]:
         spell = partial(self.spell, feature.columns[0])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, Smoothing
 from nbsql.kinds.levels import level_code, plain_spellings, spell_level
 from nbsql.kinds.likelihood import Formula, dense_tables, lidstone, towards_prior
@@ -43,8 +43,8 @@ class Categorical(Discrete):
     name = "categorical"
     families = NUMBERS | {"enum", "time", "other"}
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
-        return [Reading(columns[0], "level")]
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+        return [Cast(columns[0], "level")]
 
     def tallies(self, feature: Feature) -> list[Tally]:
         spell = partial(spell_level, feature.columns[0])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from nbsql.data import Examples, Reading
+from nbsql.data import Cast, WeightedRows
 from nbsql.sql import Template
 
 _sql = Template("kinds/edges")
@@ -15,11 +15,11 @@ _SAMPLE_CELLS = 2_000_000
 _LEAST_SAMPLE_ROWS = 5_000
 _SUPERVISED_CANDIDATES = 256
 
-Request = tuple[Reading, str, int]
+Request = tuple[Cast, str, int]
 """A column, a strategy, and the most bins."""
 
 
-def choose_edges(requests: Sequence[Request], examples: Examples) -> list[list[float]]:
+def choose_edges(requests: Sequence[Request], examples: WeightedRows) -> list[list[float]]:
     """The edges for each request."""
     edges: dict[Request, list[float]] = {}
     if even := [request for request in requests if request[1] == "width"]:
@@ -39,7 +39,7 @@ def choose_edges(requests: Sequence[Request], examples: Examples) -> list[list[f
     return [edges[request] for request in requests]
 
 
-def _equal_width(requests: Sequence[Request], examples: Examples) -> list[list[float]]:
+def _equal_width(requests: Sequence[Request], examples: WeightedRows) -> list[list[float]]:
     readings = [reading for reading, _, _ in requests]
     query = _sql.ranges(examples.read(readings), [reading.ref for reading in readings])
     return [
@@ -48,7 +48,7 @@ def _equal_width(requests: Sequence[Request], examples: Examples) -> list[list[f
     ]
 
 
-def _quantiles(wanted: Sequence[tuple[Reading, int]], sample: Examples) -> list[list[float]]:
+def _quantiles(wanted: Sequence[tuple[Cast, int]], sample: WeightedRows) -> list[list[float]]:
     readings = list(dict.fromkeys(reading for reading, _ in wanted))
     asked = list(dict.fromkeys((readings.index(reading), bins) for reading, bins in wanted))
     query = _sql.quantiles(sample.read(readings), [reading.ref for reading in readings], asked)
@@ -62,7 +62,7 @@ def _quantiles(wanted: Sequence[tuple[Reading, int]], sample: Examples) -> list[
     ]
 
 
-def _round_between(low: float, high: float, reading: Reading) -> float:
+def _round_between(low: float, high: float, reading: Cast) -> float:
     """A short number or a round time near the middle of the gap, so that bins read well."""
     middle = low / 2 + high / 2
     if reading.column.family == "time" and reading.form == "number":
@@ -72,7 +72,7 @@ def _round_between(low: float, high: float, reading: Reading) -> float:
     return next((edge for edge in choices if low <= edge < high), low)
 
 
-def _supervised(reading: Reading, cuts: list[float], bins: int, sample: Examples) -> list[float]:
+def _supervised(reading: Cast, cuts: list[float], bins: int, sample: WeightedRows) -> list[float]:
     """Fayyad and Irani's rule: split where entropy falls most, while that pays for the cut."""
     query = _sql.classes_between(sample.read([reading]), reading.ref, cuts)
     cumulative = [counts for (counts,) in sample.session.rows(query)]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nbsql.data import Reading, Statistics
+from nbsql.data import Cast, Statistics
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, check_spread
 from nbsql.kinds.parts import Inline, Part, Product
 from nbsql.kinds.tallies import Moments, Tally
@@ -30,8 +30,8 @@ class Gaussian(Kind):
 
     pooled: bool = False
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
-        return [Reading(columns[0], "number")]
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+        return [Cast(columns[0], "number")]
 
     def tallies(self, feature: Feature) -> list[Tally]:
         return [Moments(feature.name, feature.value)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.kinds.base import Feature, Smoother
 from nbsql.kinds.binned import Binned
 from nbsql.kinds.categorical import Categorical, Discrete
@@ -47,7 +47,7 @@ class Joint(Discrete):
             for edges, part in zip(self.edges, self.calendar, strict=True)
         ]
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
         pairs = zip(self.members, columns, strict=True)
         return [member.readings([column])[0] for member, column in pairs]
 
@@ -109,7 +109,7 @@ class _Grid:
 
 
 def _digit(
-    member: Member, reading: Reading, seen: list[str], plain: Mapping[str, str], smoother: Smoother
+    member: Member, reading: Cast, seen: list[str], plain: Mapping[str, str], smoother: Smoother
 ) -> tuple[Sql, int, list[str]]:
     """A member's code (NULL if unknown), its first value, and the stored text of each value."""
     missing = ["?"] if "?" in seen else []

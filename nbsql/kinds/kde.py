@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from nbsql.checks import check_number
-from nbsql.data import Examples, Reading, Statistics
+from nbsql.data import Cast, Statistics, WeightedRows
 from nbsql.errors import OptionError
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, check_spread, readings_of
 from nbsql.kinds.parts import Inline, Lookup, Part
@@ -49,7 +49,7 @@ class KernelDensity(Kind):
 
     @classmethod
     def prepare(
-        cls, features: Sequence["Feature[KernelDensity]"], examples: Examples
+        cls, features: Sequence["Feature[KernelDensity]"], examples: WeightedRows
     ) -> list[Feature]:
         sample = examples.sample(_SAMPLE_ROWS, [feature.columns[0] for feature in features])
         rows = sample.read(readings_of(features))
@@ -70,8 +70,8 @@ class KernelDensity(Kind):
         kept = {c: width for c, width in (self.class_bandwidths or {}).items() if c in classes}
         return replace(self, class_bandwidths=kept)
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
-        return [Reading(columns[0], "number")]
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+        return [Cast(columns[0], "number")]
 
     def tallies(self, feature: Feature) -> list[Tally]:
         position = _sql.position(feature.value, self.grid)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nbsql.data import Reading, Statistics
+from nbsql.data import Cast, Statistics
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
 from nbsql.kinds.likelihood import log_of_zero
 from nbsql.kinds.parts import Inline, Part, Product
@@ -22,8 +22,8 @@ class Poisson(Kind):
     name = "poisson"
     families = NUMBERS
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
-        return [Reading(columns[0], "count")]
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+        return [Cast(columns[0], "count")]
 
     def tallies(self, feature: Feature) -> list[Tally]:
         return [

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nbsql.checks import check_choice, check_number, check_whole
-from nbsql.data import Examples, Reading
+from nbsql.data import Cast, WeightedRows
 from nbsql.errors import NbsqlError, OptionError
 from nbsql.kinds.balanced import balanced_parts
 from nbsql.kinds.base import Feature, Kind, Smoother
@@ -68,7 +68,7 @@ class Text(Kind):
         self._set(stop_words=_stop_words(self.stop_words))
 
     @classmethod
-    def prepare(cls, features: Sequence["Feature[Text]"], examples: Examples) -> list[Feature]:
+    def prepare(cls, features: Sequence["Feature[Text]"], examples: WeightedRows) -> list[Feature]:
         for feature in features:
             if pattern := feature.kind.pattern:
                 try:
@@ -79,8 +79,8 @@ class Text(Kind):
                     ) from error
         return [_with_typical(feature, examples) for feature in features]
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
-        return [Reading(columns[0], "text")]
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+        return [Cast(columns[0], "text")]
 
     def tallies(self, feature: Feature) -> list[Tally]:
         return [count_terms(feature, self.bag(feature.value), self.model, self.min_count)]
@@ -130,7 +130,7 @@ def _stop_words(words: object) -> tuple[str, ...] | None:
     raise OptionError(f"stop_words must be a list of words or 'english', not {words!r}.")
 
 
-def _with_typical(feature: Feature[Text], examples: Examples) -> Feature:
+def _with_typical(feature: Feature[Text], examples: WeightedRows) -> Feature:
     if feature.kind.model != "balanced" or feature.kind.typical:
         return feature
     rows = examples.sample(2_000, feature.columns).read(feature.readings)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
 from nbsql.kinds.events import count_terms, event_formula, event_parts
 from nbsql.kinds.likelihood import Table, dense_tables, lidstone
@@ -28,9 +28,9 @@ class Vector(Kind):
 
     families = NUMBERS | {"list", "map"}
 
-    def readings(self, columns: Sequence[Column]) -> list[Reading]:
+    def readings(self, columns: Sequence[Column]) -> list[Cast]:
         forms = {"list": "list", "map": "map"}
-        return [Reading(c, forms.get(c.family, "count")) for c in columns]  # type: ignore[arg-type]
+        return [Cast(c, forms.get(c.family, "count")) for c in columns]  # type: ignore[arg-type]
 
     def tallies(self, feature: Feature) -> list[Tally]:
         if is_collection(feature.columns[0]):

@@ -9,7 +9,7 @@ from nbsql.checks import check_whole
 from nbsql.counting import measure_idf
 from nbsql.counting.counter import count_classes
 from nbsql.counting.folds import Folds
-from nbsql.data import Classes, Examples, Statistics
+from nbsql.data import Classes, Statistics, WeightedRows
 from nbsql.errors import DataError
 from nbsql.kinds.registry import as_kind
 from nbsql.learning.fitting import count_rows, make_plan, with_unlabelled
@@ -74,7 +74,7 @@ def run_folds(
     return evaluate_folds(dealt, fits(census, selection, options, dealt), roc_auc)
 
 
-def with_estimate(examples: Examples, plan: Plan, idf: Sql) -> Plan:
+def with_estimate(examples: WeightedRows, plan: Plan, idf: Sql) -> Plan:
     """The plan with its accuracy on a few folds of a sample, if there are rows enough."""
     if examples.size < 2 * _ESTIMATE_FOLDS:
         return plan

@@ -8,7 +8,7 @@ from dataclasses import replace
 from nbsql.counting import add, count
 from nbsql.counting.arithmetic import difference
 from nbsql.counting.folds import Folds
-from nbsql.data import Examples, Statistics
+from nbsql.data import Statistics, WeightedRows
 from nbsql.kinds import Feature
 from nbsql.learning.holdout import evaluate_held_out
 from nbsql.planning import Census, Plan
@@ -29,7 +29,7 @@ Expectation = tuple[Statistics, float]
 
 
 def run_rounds(
-    examples: Examples,
+    examples: WeightedRows,
     plan: Plan,
     max_rounds: int,
     labelled: Statistics,
@@ -71,7 +71,7 @@ def expect(
     return count(examples, features, idf), likelihood
 
 
-def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statistics) -> bool:
+def _does_harm(examples: WeightedRows, plan: Plan, before: Statistics, after: Statistics) -> bool:
     """Whether EM raised the held-out errors by more than one row.
 
     It follows the clusters in the rows, which need not be the classes. The test leans towards
@@ -97,6 +97,6 @@ def _does_harm(examples: Examples, plan: Plan, before: Statistics, after: Statis
     return harmful
 
 
-def _scored(scorer: Scorer, examples: Examples) -> Sql:
+def _scored(scorer: Scorer, examples: WeightedRows) -> Sql:
     rows = Input.from_examples(examples)
     return chain(scorer, rows, scoring_steps(scorer, Rules(), rows.is_small, relative=False))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from nbsql.counting import count, measure_idf
-from nbsql.data import Classes, Examples, Statistics
+from nbsql.data import Classes, Statistics, WeightedRows
 from nbsql.kinds.gaussian import Gaussian
 from nbsql.kinds.vectors import Vector
 from nbsql.learning.em import expect, run_rounds
@@ -39,7 +39,7 @@ def open_training(session: Session, source: Any, options: FitOptions) -> tuple[C
 
 
 def make_plan(
-    examples: Examples,
+    examples: WeightedRows,
     classes_table: Sql,
     selection: Selection,
     options: FitOptions,

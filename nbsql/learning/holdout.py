@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nbsql.data import Examples, Statistics
+from nbsql.data import Statistics, WeightedRows
 from nbsql.planning import Plan
 from nbsql.scoring import Input, build_scorer
 from nbsql.scoring.decision import Rules
@@ -15,7 +15,7 @@ _FEW_ROWS = 20_000
 
 
 def evaluate_held_out(
-    held_out: Examples, plan: Plan, statistics: Statistics, roc_auc: bool = False
+    held_out: WeightedRows, plan: Plan, statistics: Statistics, roc_auc: bool = False
 ) -> Evaluation:
     """The metrics of a model that is never stored."""
     session = held_out.session

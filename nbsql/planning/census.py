@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from nbsql.data import Examples, label_type, read_label
-from nbsql.data.reading import check_unreserved
+from nbsql.data import WeightedRows, label_type, read_label
+from nbsql.data.casts import check_unreserved
 from nbsql.errors import DataError
 from nbsql.limits import check_limit
 from nbsql.sources import Source
@@ -17,8 +17,8 @@ _sql = Template("planning/census")
 class Census:
     """The rows of a source that have a weight above zero."""
 
-    labelled: Examples
-    unlabelled: Examples
+    labelled: WeightedRows
+    unlabelled: WeightedRows
 
     classes: Sql
     """(class, n)"""
@@ -77,7 +77,7 @@ def take_census(
     tally = session.scratch("census", _sql.tally(relation, bool(weight)))
     labelled, unlabelled, class_count, bad_weights = session.rows(_sql.summary(tally))[0]
     check_weights(weight, bad_weights)
-    everyone = Examples(session, relation, tuple(given), labelled, bool(weight), numbered)
+    everyone = WeightedRows(session, relation, tuple(given), labelled, bool(weight), numbered)
     return Census(
         replace(everyone, relation=_sql.labelled(relation, True, bool(weight))),
         replace(everyone, relation=_sql.labelled(relation, False, bool(weight)), size=unlabelled),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
-from nbsql.data import Examples
+from nbsql.data import WeightedRows
 from nbsql.errors import ColumnError, OptionError
 from nbsql.kinds import Bernoulli, Feature, Kind, by_kind
 from nbsql.kinds.registry import as_kind
@@ -90,7 +90,7 @@ def select_columns(available: Sequence[Column], options: FitOptions) -> Selectio
 
 
 def draft_features(
-    examples: Examples, selection: Selection, method: str, judge_flat: FlatJudge | None = None
+    examples: WeightedRows, selection: Selection, method: str, judge_flat: FlatJudge | None = None
 ) -> Draft:
     """Leave out the useless columns and give the rest a kind.
 
@@ -126,7 +126,7 @@ def draft_features(
     return Draft(_features(chosen), left_out, open_names)
 
 
-def prepare(features: Sequence[Feature], examples: Examples) -> tuple[Feature, ...]:
+def prepare(features: Sequence[Feature], examples: WeightedRows) -> tuple[Feature, ...]:
     """Let each kind fix what depends on the training set."""
     prepared = {
         feature.name: feature

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from nbsql.data import Examples
+from nbsql.data import WeightedRows
 from nbsql.sql import Column, Session, Sql, Template
 
 _sql = Template("planning/profile")
@@ -46,7 +46,10 @@ class TextProfile(NamedTuple):
 
 
 def flat_columns(
-    examples: Examples, columns: Sequence[Column], first: int | None = None, gaps_vary: bool = False
+    examples: WeightedRows,
+    columns: Sequence[Column],
+    first: int | None = None,
+    gaps_vary: bool = False,
 ) -> dict[str, str]:
     """The columns that are "empty" or "constant" in all rows, or in the `first` few.
 
@@ -69,7 +72,7 @@ def _verdicts(names: Sequence[str], constant: dict[str, bool]) -> dict[str, str]
     return {name: "constant" if name in constant else "empty" for name in flat}
 
 
-def profile_texts(examples: Examples, columns: Sequence[Column]) -> dict[str, TextProfile]:
+def profile_texts(examples: WeightedRows, columns: Sequence[Column]) -> dict[str, TextProfile]:
     """A profile for each of the columns that has a value in a sample."""
     if not columns:
         return {}
@@ -79,7 +82,7 @@ def profile_texts(examples: Examples, columns: Sequence[Column]) -> dict[str, Te
 
 
 def identifiers(
-    examples: Examples, columns: Sequence[Column], profiles: dict[str, TextProfile]
+    examples: WeightedRows, columns: Sequence[Column], profiles: dict[str, TextProfile]
 ) -> list[str]:
     """Columns that name rows: all values differ, and they are codes or the name says so."""
 
@@ -102,7 +105,7 @@ def identifiers(
 
 
 def wholly_numeric(
-    examples: Examples, columns: Sequence[Column], profiles: dict[str, TextProfile]
+    examples: WeightedRows, columns: Sequence[Column], profiles: dict[str, TextProfile]
 ) -> list[str]:
     """Text columns that hold measurements and blanks, and nothing else."""
     suspects = [c for c in columns if c.name in profiles and profiles[c.name].is_numeric]

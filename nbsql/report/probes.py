@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.kinds import Binned
 from nbsql.kinds.joint import Joint, split_cell
 from nbsql.report.distributions import Distribution
@@ -70,7 +70,7 @@ def term_probe(topic: Topic, term: str | None) -> Probe:
     return Probe(term or "(any value)", cells)
 
 
-def _inside_bins(reading: Reading, kind: Binned) -> dict[str, Any]:
+def _inside_bins(reading: Cast, kind: Binned) -> dict[str, Any]:
     """A cell in each bin, by the bin's name."""
     names = kind.names(reading.column)
     if reading.form in _CALENDAR:
@@ -93,12 +93,12 @@ def _joint_cells(topic: Topic, kind: Joint, value: str) -> list[Any]:
     ]
 
 
-def _on_scale(reading: Reading, value: str) -> Any:
+def _on_scale(reading: Cast, value: str) -> Any:
     """Some kinds spell a time as a date, and others as seconds."""
     return value if ":" in value else _cell(reading, float(value))
 
 
-def _cell(reading: Reading, number: float) -> Any:
+def _cell(reading: Cast, number: float) -> Any:
     """Times are counted as seconds since 1970, in UTC."""
     if reading.column.family != "time":
         return number

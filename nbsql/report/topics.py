@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.description import Description, ModelTables
 from nbsql.kinds import Feature, Kind
 from nbsql.planning import Plan
@@ -34,7 +34,7 @@ class Topic:
         return self.lead.kind.name == "joint"
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[Cast]:
         return self.lead.readings
 
     @property

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from nbsql.data import Examples, Variable
-from nbsql.data.reading import RESERVED_PREFIX, check_unreserved
+from nbsql.data import Variable, WeightedRows
+from nbsql.data.casts import RESERVED_PREFIX, check_unreserved
 from nbsql.errors import ColumnError, OptionError
 from nbsql.scoring.scorer import Scorer
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP, Source
@@ -40,7 +40,7 @@ class Input:
         return cls(source.relation, source)
 
     @classmethod
-    def from_examples(cls, examples: Examples, target: Column | None = None) -> "Input":
+    def from_examples(cls, examples: WeightedRows, target: Column | None = None) -> "Input":
         """Training rows, which keep their working columns. `target` reads as their class."""
         columns = (*examples.columns, *([target] if target else []))
         parsed = {target.name: identifier("nb__class")} if target else {}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from nbsql.data import Classes, Reading, Statistics, Variable
+from nbsql.data import Cast, Classes, Statistics, Variable
 from nbsql.kinds import Smoother, by_kind, readings_of
 from nbsql.kinds.parts import IMPOSSIBLE, Inline, Joined, Lookup, Part, Product
 from nbsql.planning import Plan
@@ -21,7 +21,7 @@ class Scorer:
 
     classes: Classes
     log_priors: list[float]
-    readings: list[Reading]
+    readings: list[Cast]
     codes: list[Variable]
     parts: list[Part]
 

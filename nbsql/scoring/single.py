@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.scoring.decision import Rules, scoring_steps
 from nbsql.scoring.pipeline import Input, chain
 from nbsql.scoring.scorer import Scorer
@@ -58,7 +58,7 @@ class SingleScorer:
         return _sql.answer(chain(scorer, rows, steps), scorer.classes, rules)
 
 
-def _as_cell(value: Any, reading: Reading) -> Sql:
+def _as_cell(value: Any, reading: Cast) -> Sql:
     """Text, which every reading parses, or a list or map of it."""
     if isinstance(value, Mapping):
         return literal({_as_text(key): _as_text(n, is_number=True) for key, n in value.items()})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from nbsql.errors import ColumnError, suggestion
@@ -27,6 +27,9 @@ class Column:
 
     name: str
     type: str
+
+    notation: str = field(default="", compare=False)
+    """How a file spelt its numbers or times. A model stores it; `nbsql.cells` gives it meaning."""
 
     @property
     def family(self) -> Family:

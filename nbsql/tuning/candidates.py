@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.kinds import Binned, Categorical, Feature, Gaussian, Text
 from nbsql.kinds.binned import CALENDAR_PARTS
 from nbsql.kinds.edges import choose_edges
@@ -83,7 +83,7 @@ class Nominator:
             "shrinkage": self.shrinkage,
         }
 
-    def _for_number(self, feature: Feature, edges: dict[Reading, list[float]]) -> list[Candidate]:
+    def _for_number(self, feature: Feature, edges: dict[Cast, list[float]]) -> list[Candidate]:
         whole, *calendar = _numeric_readings(feature.columns[0])
         bins = Feature(
             feature.name, feature.columns, Binned(edges[whole], **self._discrete(feature))
@@ -116,6 +116,6 @@ class Nominator:
         ]
 
 
-def _numeric_readings(column: Column) -> list[Reading]:
+def _numeric_readings(column: Column) -> list[Cast]:
     parts = CALENDAR_PARTS if column.family == "time" else ()
-    return [Reading(column, form) for form in ("number", *parts)]  # type: ignore[arg-type]
+    return [Cast(column, form) for form in ("number", *parts)]  # type: ignore[arg-type]

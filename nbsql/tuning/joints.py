@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from nbsql.data import Reading
+from nbsql.data import Cast
 from nbsql.kinds import Binned, Feature
 from nbsql.kinds.edges import choose_edges
 from nbsql.kinds.joint import Joint
@@ -31,7 +31,7 @@ class Axis(NamedTuple):
     """A column as one side of a joint's table."""
 
     name: str
-    reading: Reading
+    reading: Cast
     edges: tuple[float, ...] | None
     levels: int
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from nbsql.data import Classes, Examples
+from nbsql.data import Classes, WeightedRows
 from nbsql.planning import Plan
 from nbsql.sql import Session, Template, find_column
 
@@ -25,7 +25,7 @@ class Sample:
     class, a `nb__fold`, and `nb__own`: how much of its weight to leave out to hold it out.
     """
 
-    examples: Examples
+    examples: WeightedRows
     classes: Classes
     """As they are among all the rows."""
 
@@ -49,7 +49,7 @@ class Sample:
         return self.examples.session
 
     @property
-    def for_edges(self) -> Examples:
+    def for_edges(self) -> WeightedRows:
         """Half as the rows are, half as if classes were equal, so that rare ones get bins too."""
         factors = [
             (1 + 1 / (len(self.shares) * share)) / 2 if share else 0.0 for share in self.shares
@@ -62,7 +62,7 @@ class Sample:
         return replace(self, examples=replace(self.examples, relation=relation))
 
 
-def draw_sample(examples: Examples, classes: Classes, plan: Plan) -> Sample:
+def draw_sample(examples: WeightedRows, classes: Classes, plan: Plan) -> Sample:
     """Copies of a row become its weight, so that the two ways to say it tune alike."""
     session, columns = examples.session, plan.columns
     size = min(max(_MOST_CELLS // len(columns), _LEAST_ROWS), _MOST_ROWS)

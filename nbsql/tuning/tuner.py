@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nbsql.data import Examples
+from nbsql.data import WeightedRows
 from nbsql.kinds import Feature
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
@@ -43,7 +43,11 @@ class Fit(NamedTuple):
 
 
 def tune(
-    examples: Examples, classes_table: Sql, plan: Plan, open_names: Collection[str], textbook: bool
+    examples: WeightedRows,
+    classes_table: Sql,
+    plan: Plan,
+    open_names: Collection[str],
+    textbook: bool,
 ) -> Plan:
     """The classic plan, with better features for its open columns, and a weight for each.
 

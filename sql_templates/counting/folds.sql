@@ -1,5 +1,5 @@
 {# Rows by fold. #}
-{% from "data/examples.sql" import draw %}
+{% from "data/rows.sql" import draw %}
 
 {% macro deal(rows, folds, seed) %}
 SELECT nb__row, (row_number() OVER (ORDER BY nb__class ASC, {{ draw(seed) }} ASC) % {{ folds }})::INTEGER AS nb__fold

@@ -1,5 +1,5 @@
 {# Columns with too many levels to write into SQL. #}
-{% from "data/reading.sql" import plain %}
+{% from "data/casts.sql" import plain %}
 
 {% macro crowded(counts, features, most) %}
 SELECT feature FROM {{ counts }}

@@ -1,5 +1,5 @@
 {# Levels, stored as text. #}
-{% from "data/reading.sql" import plain %}
+{% from "data/casts.sql" import plain %}
 
 {% macro spell(key, is_text) %}
 {% if is_text %}{{ key }}::VARCHAR{% else %}nullif({{ plain(key) }}, 'nan'){% endif %}

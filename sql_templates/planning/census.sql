@@ -1,4 +1,4 @@
-{# A source as examples: see data/examples.py. #}
+{# A source as examples: see data/rows.py. #}
 
 {% macro rows(source, columns, label, weight) %}
 (

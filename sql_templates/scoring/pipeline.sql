@@ -1,5 +1,5 @@
 {# Rows go through steps, each a CTE that adds working columns to the row `r`. #}
-{% from "data/reading.sql" import define %}
+{% from "data/casts.sql" import define %}
 {% from "scoring/joins.sql" import joined, matched, sums %}
 
 {% macro cell(name) %} r.{{ name }} {% endmacro %}

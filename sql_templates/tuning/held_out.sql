@@ -1,5 +1,5 @@
 {# Held-out contributions. Each query gives (candidate, row, place, x) for every place. #}
-{% from "data/reading.sql" import define %}
+{% from "data/casts.sql" import define %}
 
 {% macro gather(queries, classes) %}
 SELECT candidate, list(x::DOUBLE ORDER BY row * {{ classes }} + place ASC) AS contributions

@@ -1,5 +1,5 @@
 {# The tuning sample: see tuning/sample.py. #}
-{% from "data/examples.sql" import draw as chance %}
+{% from "data/rows.sql" import draw as chance %}
 {% from "planning/profile.sql" import hashed_cells %}
 
 {# The shuffle follows a row's content, so the order of the input does not matter. #}

@@ -1,5 +1,5 @@
 {# Rows to learn from. #}
-{% from "data/reading.sql" import define %}
+{% from "data/casts.sql" import define %}
 
 {% macro read(relation, variables, numbered) %}
 (

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from nbsql.cells import as_number, as_time
 from nbsql.errors import ColumnError
 from nbsql.sql import Column, Sql, Template, identifier
 
-_sql = Template("data/reading")
+_sql = Template("data/casts")
 
 RESERVED_PREFIX = "nb__"
 """Begins the name of every working column, so that none can be mistaken for the user's."""
@@ -36,7 +37,7 @@ class Variable:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Cast:
     """A training column, read in one form. Counting and scoring both start from these."""
 
     column: Column
@@ -66,10 +67,8 @@ class Reading:
         if self.form in ("text", "list"):
             return _sql.text(cell) if self.form == "text" else _sql.list(cell)
         if trained.family == "time":
-            zoned = "WITH TIME ZONE" in trained.type
-            return _sql.time(cell, trained.name, zoned, self.form)
-        known = family in ("integer", "float", "boolean")
-        number = _sql.number(cell) if known else _sql.parsed_number(cell, trained.name)
+            return _sql.time(as_time(cell, trained, given), self.form)
+        number = as_number(cell, trained, given)
         return _sql.not_negative(number, trained.name) if self.form == "count" else number
 
     def _check(self, given: Column) -> None:

@@ -2,34 +2,15 @@
 
 {% macro reference(name) %} r.{{ name }} {% endmacro %}
 
-{% macro number(cell) %}
-CASE WHEN isfinite({{ cell }}::DOUBLE) THEN {{ cell }}::DOUBLE END
-{% endmacro %}
-
-{# For a cell of any type. Inside CASE, the cast is not pushed into the CSV reader. #}
-{% macro parsed_number(cell, column) %}
-CASE WHEN isfinite(try_cast({{ cell }} AS DOUBLE)) THEN try_cast({{ cell }} AS DOUBLE)
-            {{ otherwise_refuse(cell, column, "a number", "DOUBLE") }} END
-{% endmacro %}
-
 {% macro not_negative(number, column) %}
 CASE WHEN {{ number }} < 0
             THEN error({{ ("nbsql: Column '" ~ column ~ "' is counted, so it cannot hold the negative value ") | value }} || {{ number }})
             ELSE {{ number }} END
 {% endmacro %}
 
-{# Seconds since 1970, or a part of the calendar. Zoned times are read in UTC, so that the
-   answer does not depend on the caller's time zone. #}
-{% macro time(cell, column, zoned, form) %}
-{% set moment %}try_cast({{ cell }} AS TIMESTAMP{% if zoned %}TZ{% endif %}){% endset %}
-{% set utc %}{% if zoned %}make_timestamp(epoch_us({{ moment }})){% else %}{{ moment }}{% endif %}{% endset %}
-CASE WHEN isfinite({{ moment }}) THEN date_part({{ {"month": "month", "weekday": "isodow", "hour": "hour"}.get(form, "epoch") | value }}, {{ utc }})::DOUBLE
-            {{ otherwise_refuse(cell, column, "a date or time", "TIMESTAMP") }} END
-{% endmacro %}
-
-{% macro otherwise_refuse(cell, column, wanted, type) %}
-WHEN try_cast({{ cell }} AS {% if type == "DOUBLE" %}DOUBLE{% else %}TIMESTAMP{% endif %}) IS NULL AND NOT list_contains('["", NA, N/A, ?, nan]'::VARCHAR[], trim({{ cell }}::VARCHAR))
-            THEN error(concat({{ ("nbsql: Column '" ~ column ~ "' must hold " ~ wanted ~ ", not '") | value }}, {{ cell }}, '''.'))
+{# Seconds since 1970, or a part of the calendar. #}
+{% macro time(moment, form) %}
+date_part({{ {"month": "month", "weekday": "isodow", "hour": "hour"}.get(form, "epoch") | value }}, {{ moment }})::DOUBLE
 {% endmacro %}
 
 {# Levels stay in their own type, which groups fastest, unless training spelt them differently. #}

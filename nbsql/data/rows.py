@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from nbsql.data.reading import Reading, Variable
+from nbsql.data.casts import Cast, Variable
 from nbsql.sql import Column, Session, Sql, Template, find_column, identifier
 
-_sql = Template("data/examples")
+_sql = Template("data/rows")
 
 
 @dataclass(frozen=True)
-class Examples:
+class WeightedRows:
     """Rows with their own columns, a class in `nb__class` and a weight in `nb__weight`."""
 
     session: Session
@@ -22,12 +22,12 @@ class Examples:
     numbered: bool = False
     """Whether `relation` has `nb__row`, which tells its rows apart."""
 
-    def read(self, readings: Iterable[Reading], numbered: bool = False) -> Sql:
+    def read(self, readings: Iterable[Cast], numbered: bool = False) -> Sql:
         """A relation of the class, the weight and each reading; and `nb__row` if asked for."""
         relation = self.with_row_numbers().relation if numbered else self.relation
         return _sql.read(relation, self.variables(readings), numbered)
 
-    def variables(self, readings: Iterable[Reading]) -> list[Variable]:
+    def variables(self, readings: Iterable[Cast]) -> list[Variable]:
         """The readings as working columns over these rows."""
         given = {
             reading: find_column(self.columns, reading.column.name, "feature")
@@ -35,16 +35,16 @@ class Examples:
         }
         return [reading.of(identifier(column.name), column) for reading, column in given.items()]
 
-    def with_row_numbers(self) -> "Examples":
+    def with_row_numbers(self) -> "WeightedRows":
         if self.numbered:
             return self
         return replace(self, relation=_sql.numbered(self.relation), numbered=True)
 
-    def sample(self, size: int, columns: Iterable[Column] | None = None) -> "Examples":
+    def sample(self, size: int, columns: Iterable[Column] | None = None) -> "WeightedRows":
         """About `size` rows, drawn at random but the same on every run. Files are often sorted."""
         if self.size <= size:
             return self
         kept = self.columns if columns is None else tuple(dict.fromkeys(columns))
         query = _sql.sample(self.with_row_numbers().relation, kept, size / self.size)
         table = self.session.scratch("sample", query)
-        return Examples(self.session, table, kept, size, self.weighted, numbered=True)
+        return WeightedRows(self.session, table, kept, size, self.weighted, numbered=True)
