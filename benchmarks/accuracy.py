@@ -2,7 +2,8 @@
 
 import csv
 from collections.abc import Iterator
-from statistics import fmean
+from pathlib import Path
+from statistics import fmean, pstdev
 
 import duckdb
 import pandas as pd
@@ -11,26 +12,41 @@ import nbsql
 from benchmarks import peers
 from benchmarks.harness import SHARED, best_of, print_table, public_sets, seconds, versus
 
-_RECORDED_PEERS = {
-    "tabular": {
-        "logreg": "Logistic regression",
-        "khiops_default": "Khiops",
-        "hgb": "Boosted trees",
-    },
-    "text": {
-        "count_mnb": "MultinomialNB",
-        "fasttext_e25_lr1": "fastText",
-        "tfidf_linearsvc": "Linear SVM",
-    },
-}
+# A title, the folder, the kind of set, and the recorded peers.
+_SUITES = (
+    ("23 tables", "data", "tabular", {"lightgbm": "LightGBM", "logreg": "Logistic regression"}),
+    (
+        "17 more tables",
+        "data/more",
+        "tabular",
+        {"lightgbm": "LightGBM", "logreg": "Logistic regression"},
+    ),
+    ("8 text sets", "data", "text", {"tfidf_linearsvc": "Linear SVM", "count_mnb": "MultinomialNB"}),
+)
+
+_SMALL_SIZES = (100, 300, 1000)
+_MOST_JUDGING_ROWS = 5000
 
 
 def accuracy() -> None:
-    """Error and log loss on the public sets"""
-    for kind, names in _RECORDED_PEERS.items():
-        if sets := public_sets(kind):
-            header = ("", "`auto`", "Log loss", "Fit", "`classic`", *names.values())
-            print_table(f"Test error, {kind}", header, _errors(sets, list(names)))
+    """Error, log loss and the estimate's bias on the public sets"""
+    for title, folder, kind, names in _SUITES:
+        if sets := _sets(SHARED / folder, kind):
+            header = ("", "`auto`", "Log loss", "Estimated", "Fit", "`classic`", *names.values())
+            rows = _errors(SHARED / folder, sets, list(names))
+            print_table(f"Test error, {title}", header, rows)
+    _estimate()
+
+
+def _estimate() -> None:
+    """Estimated less real accuracy, on rows drawn at random from the larger tables"""
+    sets = [*_sets(SHARED / "data", "tabular"), *_sets(SHARED / "data" / "more", "tabular")]
+    rows = []
+    for size in _SMALL_SIZES if sets else ():
+        found = (_bias(target, train, size) for _, target, train, _ in sets)
+        biases = [100 * bias for bias in found if bias is not None]
+        rows.append([size, len(biases), f"{fmean(biases):+.2f}", f"{pstdev(biases):.2f}"])
+    print_table(_estimate.__doc__, ("Rows", "Tables", "Mean, in points", "Deviation"), rows)
 
 
 def flights() -> None:
@@ -53,8 +69,22 @@ def semi_supervised() -> None:
             print_table(semi_supervised.__doc__, ("Labels only", "With EM", "Fewer errors"), [row])
 
 
-def _errors(sets: list[tuple[str, str, str, str]], peer_names: list[str]) -> Iterator[list[str]]:
-    with (SHARED / "data" / "baselines.csv").open() as file:
+def _sets(folder: Path, kind: str) -> list[tuple[str, str, str, str]]:
+    """(name, target, training file, test file)"""
+    if not (folder / "catalog.csv").exists():
+        return public_sets(kind)  # It says what is missing.
+    with (folder / "catalog.csv").open() as file:
+        targets = {r["name"]: r["target"] for r in csv.DictReader(file) if r["kind"] == kind}
+    return [
+        (name, target, f"{folder}/{name}.train.parquet", f"{folder}/{name}.test.parquet")
+        for name, target in targets.items()
+    ]
+
+
+def _errors(
+    folder: Path, sets: list[tuple[str, str, str, str]], peer_names: list[str]
+) -> Iterator[list[str]]:
+    with (folder / "baselines.csv").open() as file:
         recorded = {
             (r["dataset"], r["model"]): 1 - float(r["accuracy"]) for r in csv.DictReader(file)
         }
@@ -63,16 +93,27 @@ def _errors(sets: list[tuple[str, str, str, str]], peer_names: list[str]) -> Ite
         for name, target, train, test in sets
     }
     figures["**Mean**"] = [fmean(column) for column in zip(*figures.values(), strict=True)]
-    for name, (error, loss, time, *others) in figures.items():
-        yield [name, f"{error:.2%}", f"{loss:.3f}", seconds(time), *(f"{x:.1%}" for x in others)]
+    for name, (error, loss, estimated, time, *others) in figures.items():
+        ours = f"{error:.2%}", f"{loss:.3f}", f"{estimated:.1%}", seconds(time)
+        yield [name, *ours, *(f"{x:.1%}" for x in others)]
 
 
-def _figures(target: str, train: str, test: str) -> tuple[float, float, float, float]:
+def _figures(target: str, train: str, test: str) -> tuple[float, ...]:
     con = duckdb.connect()
     time, model = best_of(lambda: nbsql.fit(con, "auto", train, target), 1)
-    auto = model.evaluate(test)
+    auto, estimated = model.evaluate(test), model.describe().estimated_accuracy
     classic = nbsql.fit(con, "classic", train, target, method="classic").evaluate(test)
-    return 1 - auto.accuracy, auto.log_loss, time, 1 - classic.accuracy
+    return 1 - auto.accuracy, auto.log_loss, 1 - estimated, time, 1 - classic.accuracy
+
+
+def _bias(target: str, train: str, size: int) -> float | None:
+    """None for a table that would leave too few rows to tell the real accuracy."""
+    table = pd.read_parquet(train).sample(frac=1, random_state=size, ignore_index=True)
+    if len(table) < size + 1000:
+        return None
+    model = nbsql.fit(duckdb.connect(), "m", table[:size], target)
+    real = model.evaluate(table[size : size + _MOST_JUDGING_ROWS]).accuracy
+    return model.describe().estimated_accuracy - real
 
 
 def _fit_logistic_regression(path: str, target: str) -> None:

@@ -1,71 +1,55 @@
-"""An honest look at the tuned model: its accuracy, and whether its confidence should be cooled."""
+"""An honest look at the tuned model: how sure it should be, and how often it will be right."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from nbsql.sql import Sql, Template
-from nbsql.tuning.candidates import Candidate, Role
-from nbsql.tuning.held_out import HeldOut
-from nbsql.tuning.sample import FOLDS, Sample
-from nbsql.tuning.weights import Objective, Vector, padded
+from nbsql.tuning.arrays import Flags, Floats, ranks, totals
+from nbsql.tuning.sample import FOLDS
+from nbsql.tuning.search import Fit
+from nbsql.tuning.weights import Objective, Penalty, softmax
 
-_sql = Template("tuning/calibration")
-
-_TEMPERATURES = np.linspace(0.05, 1, 20)
-_TEMPERATURE_RIDGE = 3.0
-_EVALUATIONS_PER_FOLD = 10
+_SHARPNESS_RIDGE = 3.0
+_MOST_SHARPNESS = 2.0
+_LATEST_FOLDS = 2
+_RARE_SHARE = 0.2
 
 
-def refitted_scores(
-    held_out: HeldOut, candidates: Sequence[Candidate], contributions: Sql, tuned: Vector
-) -> Sql:
-    """Each row's evidence under counts and weights that both were made without its fold.
-
-    On few rows, many weights fit the held-out contributions themselves too well.
-    """
-    sample = held_out.sample
-    scores = []
-    for fold in range(FOLDS):
-        rest = held_out.without_fold(candidates, fold, contributions)
-        objective = Objective(sample, candidates, rest, held_out.rows, without=fold)
-        scores.append(objective.scores(objective.minimise(tuned, _EVALUATIONS_PER_FOLD)))
-    return sample.session.scratch("refitted", _sql.own_folds(scores))
+class Verdict(NamedTuple):
+    sharpness: float
+    """The factor on all weights that calibrates the probabilities: 1 / temperature."""
+    accuracy: float
+    roc_auc: float | None
+    """Of the smallest class against the rest, if it is rare."""
 
 
-class FreshRows:
-    """Other rows of the sample, which the weights were not fitted to."""
-
-    def __init__(self, held_out: HeldOut, candidates: Sequence[Candidate], tuned: Vector) -> None:
-        sample, rows = held_out.sample, held_out.rows
-        others = HeldOut(sample.after(rows), held_out.plan, min(rows, sample.judged - rows))
-        self._numbers = [
-            n for n, each in enumerate(candidates) if tuned[n] or each.role is not Role.JOINT
-        ]
-        used = [candidates[number] for number in self._numbers]
-        self._objective = Objective(others.sample, used, others.contributions(used), others.rows)
-        self._candidates = len(candidates)
-
-    def scores(self, weights: Vector) -> Sql:
-        return self._objective.scores(self._narrowed(weights))
-
-    def gain(self, before: Vector, after: Vector) -> float:
-        """The share of the log loss that the second weights save."""
-        old, new = (self._objective.loss(self._narrowed(each))[0] for each in (before, after))
-        return 1 - new / old if old else 0.0
-
-    def _narrowed(self, weights: Vector) -> Vector:
-        return padded(weights, self._candidates)[self._numbers]
+def judge(fit: Fit) -> Verdict:
+    """On rows that were held out of the counts, the trees and the weights alike."""
+    sample, honest = fit.sample, fit.on_unseen_rows()
+    evidence = honest.objective.fresh_evidence(honest.weights)
+    scaling = Objective(sample, [evidence], [Penalty(1, _SHARPNESS_RIDGE)])
+    sharpness = min(float(scaling.minimise(np.ones(1))[0]), _MOST_SHARPNESS)
+    labels, folds = sample.labels[: sample.judged], sample.folds[: sample.judged]
+    # The classes are as common again as they are among all the rows.
+    votes = sample.votes[: sample.judged] / sample.draw.boosts[labels]
+    if sample.in_time_order:
+        votes = votes * (folds > min(folds.max(), FOLDS) - _LATEST_FOLDS)
+    log_priors = np.log(np.maximum(sample.classes.priors, 1e-300))[:, None]
+    probabilities = softmax(sharpness * evidence + log_priors)
+    accuracy = np.average(np.round(probabilities, 9).argmax(axis=0) == labels, weights=votes)
+    shares = sample.classes.shares
+    smallest = int(np.argmin(shares))
+    is_rare = shares[smallest] < _RARE_SHARE * 2 / len(shares)
+    area = _roc_auc(probabilities[smallest], labels == smallest, votes) if is_rare else None
+    return Verdict(sharpness, round(float(accuracy), 4), area)
 
 
-def best_temperature(sample: Sample, scores: Sql, log_shares: Sequence[float]) -> float:
-    """The factor on all the evidence, at most 1, with the least log loss."""
-    query = _sql.best_temperature(scores, log_shares, _TEMPERATURES, _TEMPERATURE_RIDGE)
-    return float(sample.session.value(query))
-
-
-def accuracy(sample: Sample, scores: Sql, temperature: float) -> float:
-    """With the classes as common as they are among all the rows, not as in the sample."""
-    log_priors = np.log(np.maximum(sample.classes.priors, 1e-300))
-    query = _sql.accuracy(scores, log_priors, temperature, sample.classes.shares)
-    return round(float(sample.session.value(query)), 6)
+def _roc_auc(scores: Floats, is_positive: Flags, votes: Floats) -> float | None:
+    """How often a positive row outranks a negative one. A tie counts half."""
+    places = ranks(np.round(scores, 12))
+    positives, negatives = (
+        totals(places, votes * side, places.max() + 1) for side in (is_positive, ~is_positive)
+    )
+    pairs = positives.sum() * negatives.sum()
+    won = positives @ (np.cumsum(negatives) - negatives / 2)
+    return round(float(won / pairs), 4) if pairs else None

@@ -1,121 +1,87 @@
-"""The features that `auto` tries for each column."""
+"""Features on offer, each with its held-out contributions."""
 
+import heapq
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
+
+import numpy as np
 
 from nbsql.data import Cast
-from nbsql.kinds import Binned, Categorical, Feature, Gaussian, Text
-from nbsql.kinds.binned import CALENDAR_PARTS
-from nbsql.kinds.edges import choose_edges
-from nbsql.planning.planner import prepare, unique_name
-from nbsql.sql import Column
+from nbsql.kinds import Feature
+from nbsql.tuning.arrays import Floats, totals
 from nbsql.tuning.sample import Sample
-
-_LEAST_BINS, _MOST_BINS = 8, 128
 
 
 class Role(Enum):
-    """How a candidate is held out and penalised."""
+    """What a candidate is, which settles how its weight is penalised."""
 
-    GIVEN = "the user's own, or one that needs no choice"
-    COLUMN = "a column's levels or fine bins"
+    COLUMN = "a column's levels or bins, or a kind that the user chose"
+    CLOCK = "the bins of a column whose range new rows lie beyond"
     TREND = "a number's straight-line effect"
-    JOINT = "several columns together"
+    CODES = "whole numbers as levels"
     TERMS = "a text's terms, all trusted alike"
-    LOYAL_TERMS = "the same terms, trusted as far as they keep to few classes"
+    WEIGHTED_TERMS = "the same terms, each times its entropy weight"
+    COVARIANCE = "the numbers together"
+    RULES = "the leaves of a tree"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
-    feature: Feature
+    """Features that share one weight. Usually there is one."""
+
+    features: tuple[Feature, ...]
     role: Role
-    essential: bool = False
-    """Stays in the model even with no weight, so that its column can still be described."""
+    contributions: Floats
+    """Of them all, by class and judged row."""
+
+    cast: Cast | None = None
+    """What it reads, if interactions may read that too."""
+    trial: str | None = None
+    """The candidates of one trial stay only if together they clearly lower the loss."""
+    unseen: Floats | None = None
+    """For a tree, contributions that owe nothing to the row's own label."""
+    leaves: int = 0
 
 
-class Nominator:
-    """Makes candidates, each under a name of its own."""
-
-    def __init__(self, sample: Sample, drafted: Sequence[Feature], textbook: bool) -> None:
-        self.sample = sample
-        self._textbook = textbook
-        self._taken = {feature.name for feature in drafted}
-        # The user's alpha, if there is one, smooths every count.
-        self.shrinkage = None if textbook else float(f"{sample.unit:.9g}")
-
-    def singles(self, drafted: Sequence[Feature], open_names: Collection[str]) -> list[Candidate]:
-        """Every feature over one column."""
-        numbers = [f for f in drafted if f.name in open_names and isinstance(f.kind, Gaussian)]
-        wanted = max(math.isqrt(self.sample.examples.size), len(self.sample.classes), _LEAST_BINS)
-        bins = min(wanted, _MOST_BINS)
-        readings = [
-            reading for feature in numbers for reading in _numeric_readings(feature.columns[0])
-        ]
-        requests = [(reading, "quantile", bins) for reading in readings]
-        edges = dict(zip(readings, choose_edges(requests, self.sample.for_edges), strict=True))
-        candidates = []
-        for feature in drafted:
-            if feature.name not in open_names:
-                candidates.append(Candidate(feature, Role.GIVEN, essential=True))
-            elif isinstance(feature.kind, Gaussian):
-                candidates += self._for_number(feature, edges)
-            elif isinstance(feature.kind, Text):
-                candidates += self._for_text(feature)
-            else:
-                levels = Feature(
-                    feature.name, feature.columns, Categorical(**self._discrete(feature))
-                )
-                candidates.append(Candidate(levels, Role.COLUMN, essential=True))
-        return candidates
-
-    def name(self, wanted: str) -> str:
-        return unique_name(wanted, self._taken)
-
-    def _discrete(self, feature: Feature) -> dict[str, Any]:
-        """A gap is evidence only where training had some. Numbers as text may have blank ones."""
-        column = feature.columns[0]
-        parsed = column.family == "text" and isinstance(feature.kind, Gaussian)
-        return {
-            "missing_level": parsed or column.name in self.sample.gappy,
-            "shrinkage": self.shrinkage,
-        }
-
-    def _for_number(self, feature: Feature, edges: dict[Cast, list[float]]) -> list[Candidate]:
-        whole, *calendar = _numeric_readings(feature.columns[0])
-        bins = Feature(
-            feature.name, feature.columns, Binned(edges[whole], **self._discrete(feature))
-        )
-        candidates = [Candidate(bins, Role.COLUMN, essential=True)]
-        if len(edges[whole]) > 1:
-            trend = Feature(self.name(f"{feature.name} (trend)"), feature.columns, Gaussian(True))
-            candidates.append(Candidate(trend, Role.TREND))
-        for reading in calendar:
-            if edges[reading]:
-                kind = Binned(edges[reading], part=reading.form, **self._discrete(feature))
-                part = Feature(self.name(f"{feature.name} ({reading.form})"), feature.columns, kind)
-                candidates.append(Candidate(part, Role.COLUMN))
-        return candidates
-
-    def _for_text(self, feature: Feature) -> list[Candidate]:
-        if self._textbook:
-            words = Feature(feature.name, feature.columns, Text(tfidf=True))
-            return [Candidate(words, Role.GIVEN, essential=True)]
-        # Parts of words triple the work, and help only while whole words are still scarce.
-        extras = ("pairs", "characters") if self.sample.is_whole else ("pairs",)
-        names = {"words": feature.name} | {t: self.name(f"{feature.name} ({t})") for t in extras}
-        views = [
-            Feature(name, feature.columns, Text("balanced", terms=t)) for t, name in names.items()
-        ]
-        return [
-            Candidate(view, role, essential=view.name == feature.name)
-            for view in prepare(views, self.sample.examples)
-            for role in (Role.TERMS, Role.LOYAL_TERMS)
-        ]
+def significance(sample: Sample, candidate: Candidate) -> float:
+    """The score test of its weight being 0, beside the prior alone, in standard errors."""
+    labels, votes = sample.labels[: sample.judged], sample.votes[: sample.judged]
+    shares = totals(labels, votes, len(sample.classes)) / votes.sum()
+    centred = candidate.contributions - (candidate.contributions @ votes / votes.sum())[:, None]
+    slopes = centred[labels, np.arange(len(labels))] - shares @ centred
+    variance = (votes**2 / sample.support[: sample.judged]) @ slopes**2
+    return round(float(votes @ slopes) / math.sqrt(variance + 1e-12), 6)
 
 
-def _numeric_readings(column: Column) -> list[Cast]:
-    parts = CALENDAR_PARTS if column.family == "time" else ()
-    return [Cast(column, form) for form in ("number", *parts)]  # type: ignore[arg-type]
+def shortlist(sample: Sample, offers: Iterable[Candidate], most: int) -> list[Candidate]:
+    """About `most` candidates at most, out of far more than memory would hold.
+
+    One keeps its own weight only if it stands out beyond the best of so many useless ones. The
+    rest share a weight by role, so that weak evidence still adds up and luck earns nothing.
+    """
+    strong: list[tuple[float, int, Candidate]] = []
+    pools: dict[Role, tuple[list[Feature], Floats]] = {}
+    kept = []
+
+    def pool_weakest() -> None:
+        weak = heapq.heappop(strong)[2]
+        if weak.trial is None:
+            features, sums = pools.setdefault(weak.role, ([], np.zeros_like(weak.contributions)))
+            features += weak.features
+            sums += weak.contributions
+
+    offered = 1
+    for offered, offer in enumerate(offers, 1):
+        if offer.role in (Role.TERMS, Role.WEIGHTED_TERMS):
+            kept.append(offer)
+            continue
+        heapq.heappush(strong, (significance(sample, offer), -offered, offer))
+        if len(strong) > most:
+            pool_weakest()
+    # Any two held-out rows vouch for each other, which doubles the variance of the test.
+    while strong and strong[0][0] < 2 * math.sqrt(math.log(offered)):
+        pool_weakest()
+    kept += [offer for _, _, offer in sorted(strong, key=lambda each: -each[1])]
+    return kept + [Candidate(tuple(each), role, sums) for role, (each, sums) in pools.items()]

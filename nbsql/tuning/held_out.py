@@ -1,143 +1,85 @@
-"""What each candidate would add to the scores of rows that it has not counted."""
+"""What a feature would add to the scores of rows whose fold it has not counted.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+Each function mirrors a kind's formula for all folds at once, and gives an array of classes by
+judged rows. What all classes share is left out.
+"""
 
-from nbsql.counting import measure_idf
-from nbsql.counting.folds import Folds
-from nbsql.kinds import Feature, readings_of
-from nbsql.kinds.balanced import Scale
-from nbsql.kinds.likelihood import Cell
-from nbsql.kinds.tallies import Levels
-from nbsql.planning import Plan
-from nbsql.scoring import Input, build_scorer
-from nbsql.scoring.explanation import lines_ctes
-from nbsql.scoring.pipeline import chain
-from nbsql.sql import Sql, Template, identifier, literal
-from nbsql.tuning.candidates import Candidate, Role
-from nbsql.tuning.sample import Sample
+import numpy as np
 
-_sql = Template("tuning/held_out")
-_lines = Template("tuning/held_out_given")
-_text = Template("tuning/held_out_text")
-_explanation = Template("scoring/explanation")
+from nbsql.tuning.arrays import Floats, Integers, totals
+from nbsql.tuning.sample import FOLDS, Sample
 
-_FOLDS_FOR_GIVEN = 5
+# Without smoothing a count of zero rules a class out, and no weight could undo that.
+_LEAST_LOG_PROBABILITY = -30.0
 
-Numbered = Sequence[tuple[int, Feature]]
+RIDGE, RIDGE_PER_COLUMN, FLOOR, POOL, POOLN, SQUASH = 0.003, 0.1, 1e-4, 2.0, 0.02, 3.0
 
 
-class HeldOut:
-    """Makes tables of (candidate, contributions), the latter a list by row and then by place.
-
-    The first `rows` of the sample are scored. Each is left out of the counts by subtraction.
-    """
-
-    def __init__(self, sample: Sample, plan: Plan, rows: int) -> None:
-        self.sample, self.plan, self.rows = sample, plan, rows
-        self._keys: dict[Sql, Sql] = {}
-        self._keyed = Sql()
-
-    def contributions(self, candidates: Sequence[Candidate], first: int = 0) -> Sql:
-        """For candidates numbered from `first`."""
-        queries = [
-            *self._counted(candidates, first, None),
-            *self._texts(_having(candidates, first, Role.TERMS)),
-            *self._given(_having(candidates, first, Role.GIVEN)),
-        ]
-        return self._gather(queries)
-
-    def without_fold(self, candidates: Sequence[Candidate], fold: int, others: Sql) -> Sql:
-        """The same with a whole fold uncounted. Texts and given kinds are taken from `others`."""
-        recounted = self._gather(list(self._counted(candidates, 0, fold)))
-        return _sql.preferring(recounted, others)
-
-    def keyed(self, features: Sequence[Feature]) -> tuple[Sql, list[list[Sql]]]:
-        """A table of the sample's levels and bins, and each feature's columns in it."""
-        keys = [_levels(feature).keys for feature in features]
-        if fresh := [key for each in keys for key in each if key not in self._keys]:
-            names = {
-                key: identifier(f"key{n}")
-                for n, key in enumerate(dict.fromkeys(fresh), len(self._keys))
-            }
-            examples = self.sample.examples
-            variables = examples.variables(readings_of(features))
-            query = _sql.keyed(examples.relation, variables, names, self._keyed)
-            self._keyed = self.sample.session.scratch("keyed", query)
-            self._keys |= names
-        return self._keyed, [[self._keys[key] for key in each] for each in keys]
-
-    def _gather(self, queries: list[Sql]) -> Sql:
-        return self.sample.session.scratch(
-            "held_out", _sql.gather(queries, len(self.sample.classes))
-        )
-
-    def _counted(
-        self, candidates: Sequence[Candidate], first: int, fold: int | None
-    ) -> Iterator[Sql]:
-        sample = self.sample
-        if discrete := _having(candidates, first, Role.COLUMN, Role.JOINT):
-            numbers, features = zip(*discrete, strict=True)
-            formula = features[0].kind.formula(self.plan.smoothing)(Cell())
-            yield _sql.levels(
-                *self.keyed(features), numbers, formula, len(sample.classes), self.rows, fold
-            )
-        if trends := _having(candidates, first, Role.TREND):
-            variables = sample.examples.variables(readings_of(f for _, f in trends))
-            yield _sql.trends(
-                sample.examples.relation, variables, trends, len(sample.classes), self.rows, fold
-            )
-
-    def _texts(self, views: Numbered) -> Iterator[Sql]:
-        """Each view's loyal twin has the next number."""
-        sample = self.sample
-        for number, view in views:
-            variables = sample.examples.variables(view.readings)
-            scale = Scale(view.kind.typical, len(sample.classes))
-            bag = view.kind.bag(view.value)
-            yield _text.terms(
-                sample.examples.relation, variables, bag, scale, Cell(), number, self.rows
-            )
-
-    def _given(self, given: Numbered) -> Iterator[Sql]:
-        """Any kind at all, by the scorer itself, a fold at a time."""
-        if not given:
-            return
-        sample, session = self.sample, self.sample.session
-        features = tuple(feature for _, feature in given)
-        plan = replace(self.plan, features=features, priors="uniform")
-        folds = Folds(
-            replace(sample.examples, relation=_lines.as_examples(sample.examples)),
-            _FOLDS_FOR_GIVEN,
-            0,
-        )
-        lines = session.scratch("lines", _lines.no_lines())
-        for fold, statistics in folds.statistics(features, measure_idf(sample.examples, features)):
-            if not session.count(statistics.classes):
-                continue
-            scorer = build_scorer(session, plan, statistics)
-            held = folds.held_out(fold)
-            rows = Input.from_examples(
-                replace(held, relation=_lines.first(held.relation, self.rows))
-            )
-            ctes = chain(scorer, rows, numbered=True)
-            every = _explanation.every_place(len(scorer.classes))
-            parts = lines_ctes(scorer, rows, every, literal(["nb__example"]))
-            numbers = {feature.name: number for number, feature in given}
-            by_rank = [numbers[str(part.feature)] for part in scorer.parts]
-            session.run(
-                _lines.insert_lines(lines, ctes, parts, by_rank, scorer.classes, sample.classes)
-            )
-        yield _lines.from_lines(
-            lines, [number for number, _ in given], len(sample.classes), self.rows
-        )
+def of_cells(sample: Sample, cells: Integers, pseudo_rows: float) -> Floats:
+    """For levels, bins or leaves."""
+    classes, judged = len(sample.classes), sample.judged
+    present = np.bincount(cells) > 0
+    # Cells that no judged row has are pooled: only their total matters.
+    asked = np.bincount(cells[:judged], minlength=len(present)) > 0
+    cells, width = (np.cumsum(asked) * asked)[cells], int(asked.sum()) + 1
+    keys = (sample.folds * classes + sample.labels) * width + cells
+    counts = sample.without_fold(totals(keys, sample.weights, FOLDS, classes, width))
+    sizes, levels = counts.sum(axis=2, keepdims=True), float(present.sum())
+    if smoothing := sample.textbook:
+        pseudo, levels = np.array(smoothing.alpha / sample.unit), smoothing.smoothing_k or levels
+    else:
+        pseudo = pseudo_rows * sample.shares[:, None]
+    likelihoods = (counts + pseudo) / np.maximum(sizes + pseudo * levels, 1e-300)
+    logs = np.log(np.maximum(likelihoods, np.exp(_LEAST_LOG_PROBABILITY)))
+    logs *= counts.any(axis=1, keepdims=True)
+    by_class = logs.transpose(1, 0, 2).reshape(classes, -1)
+    return by_class.take(sample.folds[:judged] * width + cells[:judged], axis=1)
 
 
-def _having(candidates: Sequence[Candidate], first: int, *roles: Role) -> Numbered:
-    return [(n, each.feature) for n, each in enumerate(candidates, first) if each.role in roles]
+def of_trend(sample: Sample, numbers: Floats) -> Floats:
+    """For a Gaussian with one variance for all classes. `numbers` are standardised."""
+    present = ~np.isnan(numbers)
+    x, weights = np.where(present, numbers, 0), sample.weights * present
+    n, sums, squares = (sample.by_fold_and_class(weights * each) for each in (1, x, x * x))
+    n_all = np.maximum(n.sum(axis=1), 1e-300)
+    centres = sums.sum(axis=1) / n_all
+    means = np.where(n > 0, sums / np.maximum(n, 1e-300), centres[:, None])
+    spreads = squares.sum(axis=1) / n_all - centres**2
+    variances = ((squares - sums * means).sum(axis=1) + spreads) / (n_all + 1)
+    slopes = (means / np.where(spreads > 1e-9, variances, np.inf)[:, None]).T
+    folds, judged = sample.folds[: sample.judged], slice(sample.judged)
+    offsets = (slopes * means.T / 2).take(folds, axis=1)
+    contributions: Floats = slopes.take(folds, axis=1) * x[judged] - offsets * present[judged]
+    return contributions
 
 
-def _levels(feature: Feature) -> Levels:
-    [tally] = feature.kind.tallies(feature)
-    assert isinstance(tally, Levels)
-    return tally
+def of_covariance(sample: Sample, numbers: Floats) -> Floats:
+    """For a Gaussian with covariance. `numbers` are rows by columns, and standardised."""
+    numbers = np.nan_to_num(numbers)
+    classes, width = len(sample.classes), numbers.shape[1]
+    moments = sample.without_fold(_cross_products(sample, numbers))
+    contributions = np.zeros((classes, sample.judged))
+    for fold in np.unique(sample.folds[: sample.judged]):
+        n = moments[fold, :, :1, :1]
+        means = moments[fold, :, :1, 1:] / np.maximum(n, 1e-300)
+        scatters = moments[fold, :, 1:, 1:] - n * means * means.transpose(0, 2, 1)
+        pooled = scatters.sum(axis=0) / n.sum()
+        pooled += np.diag((RIDGE + RIDGE_PER_COLUMN * width / n.sum()) * np.diag(pooled) + FLOOR)
+        pseudo = POOL * width + POOLN * n
+        factors = np.linalg.cholesky((scatters + pseudo * pooled) / (n + pseudo))
+        rows = np.flatnonzero(sample.folds[: sample.judged] == fold)
+        whitened = (numbers[rows] - means) @ np.linalg.inv(factors).transpose(0, 2, 1)
+        log_scales = np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(axis=1, keepdims=True)
+        densities = -np.einsum("crj,crj->cr", whitened, whitened) / 2 - log_scales
+        contributions[:, rows] = -SQUASH * np.log1p((densities.max(axis=0) - densities) / SQUASH)
+    return contributions
+
+
+def _cross_products(sample: Sample, numbers: Floats) -> Floats:
+    """By fold and class, of (1, numbers): so the count and the sums come along."""
+    classes, width = len(sample.classes), numbers.shape[1] + 1
+    keys = sample.folds * classes + sample.labels
+    scaled = np.column_stack([np.ones(len(keys)), numbers]) * np.sqrt(sample.weights)[:, None]
+    ends = np.cumsum(np.bincount(keys, minlength=FOLDS * classes))
+    blocks = np.split(scaled[np.argsort(keys, kind="stable")], ends[:-1])
+    return np.array([block.T @ block for block in blocks]).reshape(FOLDS, classes, width, width)

@@ -1,93 +1,165 @@
-"""The rows that tuning looks at."""
+"""The drawn rows, dealt into the folds that are held out in turn."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from nbsql.data import Classes, WeightedRows
-from nbsql.planning import Plan
-from nbsql.sql import Session, Template, find_column
+import numpy as np
+
+from nbsql.data import Cast, Classes, WeightedRows
+from nbsql.kinds import Smoothing
+from nbsql.sql import Template
+from nbsql.tuning.arrays import Flags, Floats, Integers, ranks, short, totals
+from nbsql.tuning.bins import Quantiles
+from nbsql.tuning.copies import observations
+from nbsql.tuning.drawing import Draw
 
 _sql = Template("tuning/sample")
 
-_MOST_ROWS = 20_000
-_LEAST_ROWS = 2_000
-_MOST_CELLS = 1_000_000
-_MOST_TEXT_BYTES = 6_000_000
+FOLDS = 10
 
-FOLDS = 3
+_MOST_ROWS = 40_000
+_MOST_TIMES_USUAL_WEIGHT = 4
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Distinct rows in a random order, in which rare classes are over-represented.
+    """Rows in a random order, but for the `judged` ones, which come first."""
 
-    Beside an example's working columns, a row has `nb__row` (from 1), the `nb__place` of its
-    class, a `nb__fold`, and `nb__own`: how much of its weight to leave out to hold it out.
-    """
-
-    examples: WeightedRows
+    draw: Draw
     classes: Classes
-    """As they are among all the rows."""
+    sources: Integers
+    """Each row's index in the draw. One that stands for several observations may recur."""
 
-    shares: list[float]
-    """Each class's share of the weight here, by place."""
+    labels: Integers
+    folds: Integers
+    weights: Floats
+    """What each row adds to a count. An observation has 1 on average."""
+    votes: Floats
+    """What it adds to a loss: its weight, capped so that a few rows cannot decide."""
+    support: Floats
+    """How many observations it stands for."""
 
     unit: float
-    """The weight of one independent row."""
-
+    """The weight of one observation in the input."""
     judged: int
-    """Rows up to this number have others in their class, so that holding them out is fair."""
+    """So many rows are scored, each by the counts of other folds."""
+    in_time_order: bool
+    """Whether the folds are periods, so that only earlier ones count."""
+    textbook: Smoothing | None = None
+    """The user's smoothing, if it replaces ours."""
 
-    is_whole: bool
-    is_frequency_table: bool
+    _quantiles: dict[Cast, Quantiles] = field(default_factory=dict)
 
-    gappy: set[str]
-    """The columns that have missing values."""
+    def __len__(self) -> int:
+        return len(self.labels)
 
-    @property
-    def session(self) -> Session:
-        return self.examples.session
+    def values(self, cast: Cast) -> Floats:
+        return self.draw.values[cast][self.sources]
 
-    @property
-    def for_edges(self) -> WeightedRows:
+    def quantiles(self, cast: Cast) -> Quantiles:
         """Half as the rows are, half as if classes were equal, so that rare ones get bins too."""
-        factors = [
-            (1 + 1 / (len(self.shares) * share)) / 2 if share else 0.0 for share in self.shares
-        ]
-        return replace(self.examples, relation=_sql.reweighted(self.examples.relation, factors))
+        if cast not in self._quantiles:
+            weights = self.votes * (1 + 1 / (len(self.classes) * self.shares))[self.labels]
+            is_time = cast.form == "number" and cast.column.family == "time"
+            self._quantiles[cast] = Quantiles(self.values(cast), weights, is_time)
+        return self._quantiles[cast]
 
-    def after(self, rows: int) -> "Sample":
-        """With the first so many rows moved behind the other judged ones."""
-        relation = _sql.rotated(self.examples.relation, rows, self.judged)
-        return replace(self, examples=replace(self.examples, relation=relation))
+    def shrinkage(self, pseudo_rows: float) -> float | None:
+        """The setting of a kind that smooths by so many observations."""
+        return None if self.textbook else short(pseudo_rows * self.unit, 6)
+
+    def without_fold(self, by_fold: Floats) -> Floats:
+        """From statistics of each fold, those that may score it."""
+        return _without_fold(by_fold, self.in_time_order)
+
+    def by_fold_and_class(self, amounts: Floats) -> Floats:
+        """Each fold's view of the other folds' sums, by class."""
+        keys = self.folds * len(self.classes) + self.labels
+        return self.without_fold(totals(keys, amounts, FOLDS, len(self.classes)))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each class's share of the weight here."""
+        sizes = totals(self.labels, self.weights, len(self.classes))
+        return np.maximum(sizes / sizes.sum(), 1e-12)
+
+    @cached_property
+    def rows(self) -> WeightedRows:
+        """The same rows for SQL: `nb__row` counts from 0, and `nb__held_out` is the fold."""
+        drawn = self.draw.rows
+        positions, weights = self.draw.positions[self.sources], self.weights * self.unit
+        query = _sql.arranged(drawn.relation, positions, weights, self.folds)
+        return replace(drawn, relation=drawn.session.scratch("tuning", query), size=len(self))
 
 
-def draw_sample(examples: WeightedRows, classes: Classes, plan: Plan) -> Sample:
-    """Copies of a row become its weight, so that the two ways to say it tune alike."""
-    session, columns = examples.session, plan.columns
-    size = min(max(_MOST_CELLS // len(columns), _LEAST_ROWS), _MOST_ROWS)
-    rate = size / examples.size
-    # A class's floor is a quarter of an equal share of the sample.
-    rates = [max(rate, rate / (4 * len(classes) * share)) for share in classes.shares]
-    texts = [f.columns[0] for f in plan.features if f.kind.name == "text"]
-    numbered = examples.with_row_numbers().relation
-    drawn = session.scratch("drawn", _sql.draw(numbered, columns, classes, rates, texts))
-    distinct_rows, all_bytes, whole_weights, variety = session.rows(_sql.variety(drawn, columns))[0]
-    # Where every combination of values occurs, rows repeat by nature, not because they were copied.
-    is_full_table = (
-        whole_weights and math.prod(max(sum(each), 1) for each in variety) <= distinct_rows
-    )
-    table = session.scratch("tuning", _sql.arrange(drawn, _MOST_TEXT_BYTES, is_full_table, FOLDS))
-    rows, judged, unit, places, weights = session.rows(_sql.summary(table))[0]
-    sizes = dict(zip(places, weights, strict=True))
-    kept = tuple(find_column(examples.columns, column.name) for column in columns)
+def deal(draw: Draw, classes: Classes, groups: Floats | None, times: Floats | None) -> Sample:
+    """A group's rows share a fold. With `times`, the folds follow each other."""
+    columns = {cast.column.name: each for cast, each in reversed(draw.values.items())}
+    columns |= {c.name: draw.hashes[c.name] for c in draw.identity if c.name not in columns}
+    support = observations(draw, list(columns.values()))
+    unit = float(draw.weights.sum() / support.sum())
+    weights = draw.weights * draw.boosts[draw.labels] / draw.inclusion
+    weights *= support.sum() / weights.sum()
+    votes = _capped(weights / support, draw.labels) * support
+    # Observations of one row go to different folds.
+    pieces = np.minimum(support, min(FOLDS, _MOST_ROWS // len(support))).astype(np.int64)
+    sources = np.repeat(np.arange(len(pieces)), pieces)
+    labels = draw.labels[sources]
+    members = np.arange(len(sources)) if groups is None else _members(groups[sources])
+    folds = _in_turn(members, labels) if times is None else _periods(members, times[sources])
+    judged = _can_be_judged(labels, folds, len(classes), times is not None)
+    order = np.lexsort((np.random.default_rng(0).permutation(len(sources)), ~judged))
+    sources = sources[order]
     return Sample(
-        replace(examples, relation=table, columns=kept, size=rows, weighted=True, numbered=True),
+        draw,
         classes,
-        [sizes.get(place, 0.0) / sum(weights) for place in range(1, len(classes) + 1)],
-        unit,
-        judged,
-        is_whole=rate >= 1 and all_bytes <= _MOST_TEXT_BYTES,
-        is_frequency_table=is_full_table and rows < 0.9 * sum(weights),
-        gappy={c.name for c, (_, gaps) in zip(columns, variety, strict=True) if gaps},
+        sources,
+        labels[order],
+        folds[order],
+        *((each / pieces)[sources] for each in (weights, votes, support)),
+        unit=short(unit, 6),
+        judged=int(judged.sum()),
+        in_time_order=times is not None,
     )
+
+
+def _capped(weights: Floats, labels: Integers) -> Floats:
+    """No row far outweighs the usual one of its class, and the mean is 1."""
+    order = np.lexsort((weights, labels))
+    sizes = np.bincount(labels)
+    upper_quartiles = weights[order][np.maximum(np.cumsum(sizes) - 1 - sizes // 4, 0)]
+    capped: Floats = np.minimum(weights, _MOST_TIMES_USUAL_WEIGHT * upper_quartiles[labels])
+    return capped / capped.mean()
+
+
+def _members(groups: Floats) -> Integers:
+    """Groups numbered from 0. A row without one is a group of its own."""
+    return ranks(np.where(np.isnan(groups), -1.0 - np.arange(len(groups)), groups))
+
+
+def _in_turn(members: Integers, labels: Integers) -> Integers:
+    """Groups are dealt class by class, so that every fold has its share of each."""
+    first_rows = np.unique(members, return_index=True)[1]
+    turns = np.argsort(np.lexsort((first_rows, labels[first_rows])))
+    return turns[members] % FOLDS
+
+
+def _periods(members: Integers, times: Floats) -> Integers:
+    """A group belongs to the period of its last row, and a row without a time to the first."""
+    ends = np.full(members.max() + 1, -np.inf)
+    np.fmax.at(ends, members, times)
+    earlier = np.searchsorted(np.sort(ends[members]), ends[members])
+    periods = ranks(earlier * FOLDS // len(members))
+    return periods + (FOLDS - 1 - int(periods.max()))
+
+
+def _can_be_judged(labels: Integers, folds: Integers, classes: int, in_time_order: bool) -> Flags:
+    """Rows whose class is counted without them; in time order, those of the later half."""
+    sizes = totals(folds * classes + labels, np.ones(len(labels)), FOLDS, classes)
+    has_peers: Flags = _without_fold(sizes, in_time_order)[folds, labels] > 0
+    return has_peers & (folds >= FOLDS // 2) if in_time_order else has_peers
+
+
+def _without_fold(by_fold: Floats, in_time_order: bool) -> Floats:
+    counted = np.tri(FOLDS, k=-1) if in_time_order else 1 - np.eye(FOLDS)
+    return (counted @ by_fold.reshape(FOLDS, -1)).reshape(by_fold.shape)

@@ -1,158 +1,139 @@
 """The steps of tuning, in order."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from nbsql.data import WeightedRows
-from nbsql.kinds import Feature
+from nbsql.kinds import Feature, Gaussian, Text
 from nbsql.planning import Plan
-from nbsql.sql import Sql, Template
-from nbsql.tuning.calibration import FreshRows, accuracy, best_temperature, refitted_scores
-from nbsql.tuning.candidates import Candidate, Nominator, Role
-from nbsql.tuning.held_out import HeldOut
-from nbsql.tuning.joints import MOST_PAIRS, JointSearch
-from nbsql.tuning.sample import FOLDS, Sample, draw_sample
-from nbsql.tuning.weights import Objective, Vector, padded
+from nbsql.planning.planner import unique_name
+from nbsql.sql import Sql
+from nbsql.tuning.arrays import short
+from nbsql.tuning.calibration import judge
+from nbsql.tuning.candidates import Candidate, Role, shortlist
+from nbsql.tuning.columns import for_number
+from nbsql.tuning.given import for_given
+from nbsql.tuning.ordering import Order
+from nbsql.tuning.sample import Sample
+from nbsql.tuning.search import Fit, after_trials, with_interactions
+from nbsql.tuning.survey import leave_out, survey
+from nbsql.tuning.texts import for_strings
 
-_sql = Template("tuning/held_out")
 _log = logging.getLogger("nbsql")
 
-# The loss reads rows x classes x candidates numbers at each step.
-_MOST_LOSS_CELLS = 1_200_000
-_LEAST_LOSS_ROWS = 200
-_MOST_TEXT_LOSS_ROWS = 4_000
-
-_RANDOM_JOINTS = 48
-_LEAST_ROWS_FOR_TWICE_AS_MANY = 2_000
-_MOST_CLASSES_FOR_JOINTS = 128
-
-_AMPLE_ROWS_PER_WEIGHT = 25
-_MOST_CELLS_TO_REFIT = 600_000
-
-# On a large table joints cost real time, so together they must cut the loss by this share.
-_LEAST_GAIN_FROM_JOINTS = 0.005
-
-
-class Fit(NamedTuple):
-    candidates: list[Candidate]
-    contributions: Sql
-    objective: Objective
-    weights: Vector
+# A Newton step reads judged rows x classes x weights numbers, and multiplies them by weights.
+_MOST_WEIGHTS = 160
+_WEIGHTS_FOR_RULES = 30
+_MOST_NUMBERS = 12_000_000
+_USUAL_SCORES = 80_000
+_USUAL_JUDGED_ROWS = 3_000
+_LEAST_JUDGED_ROWS = 200
 
 
 def tune(
-    examples: WeightedRows,
+    rows: WeightedRows,
     classes_table: Sql,
     plan: Plan,
     open_names: Collection[str],
-    textbook: bool,
+    optional: Collection[str] = (),
+    textbook: bool = False,
 ) -> Plan:
     """The classic plan, with better features for its open columns, and a weight for each.
 
+    `optional` features may be left out, or read in another way than their type suggests.
     `textbook` keeps the textbook's smoothing, because the user has set its `alpha`.
     """
     if not plan.features:
         return plan
-    session = examples.session
-    with session.scratch_scope():
+    with rows.session.scratch_scope():
         _log.info("Tuning on a sample")
-        classes = plan.classes(session, classes_table)
-        sample = draw_sample(examples, classes, plan)
-        nominator = Nominator(sample, plan.features, textbook)
-        singles = nominator.singles(plan.features, open_names)
-        if not sample.judged:  # No class has a second row to test the first on.
-            return replace(plan, features=_weighted(singles, [1.0] * len(singles)))
-        joints = _joints_to_try(sample, singles)
-        held_out = HeldOut(sample, plan, _loss_rows(sample, singles, joints))
-        plain, fit = _search(nominator, held_out, singles, joints)
-        weights, estimate = _settle(held_out, plain, fit)
-    return replace(
-        plan,
-        features=_weighted(fit.candidates, weights.tolist()),
-        estimated_accuracy=estimate,
-    )
+        classes = plan.classes(rows.session, classes_table)
+        plan, sample, orders = survey(rows, classes, plan, open_names, optional)
+        if not plan.features:
+            return plan
+        offered = sum(1 + isinstance(feature.kind, Gaussian) for feature in plan.features)
+        judged, most_weights = _budget(sample, offered)
+        sample = replace(sample, judged=judged, textbook=plan.smoothing if textbook else None)
+        offers = _offers(sample, plan, open_names, optional, orders)
+        singles = list(offers) if offered <= most_weights or not judged else shortlist(sample, offers, most_weights)
+    if not judged:  # No class has a second row to test the first on.
+        return _with_features(plan, dict.fromkeys(singles, 1.0))
+    _log.info("Weighing %d features", len(singles))
+    fit = after_trials(Fit.of(sample, [each for each in singles if each.role is not Role.CLOCK]))
+    fit = with_interactions(fit) if plan.interactions else fit
+    verdict = judge(fit)
+    weights = dict(zip(fit.candidates, (fit.weights * verdict.sharpness).tolist(), strict=True))
+    weights |= _clock_weights(fit, [each for each in singles if each.role is Role.CLOCK])
+    plan = replace(plan, estimated_accuracy=verdict.accuracy, estimated_roc_auc=verdict.roc_auc)
+    return _with_features(plan, weights)
 
 
-def _joints_to_try(sample: Sample, singles: Sequence[Candidate]) -> int:
-    columns = sum(candidate.role is Role.COLUMN for candidate in singles)
-    if columns < 2 or len(sample.classes) > _MOST_CLASSES_FOR_JOINTS:
-        return 0
-    return _RANDOM_JOINTS * (2 if sample.examples.size > _LEAST_ROWS_FOR_TWICE_AS_MANY else 1)
+def _budget(sample: Sample, offered: int) -> tuple[int, int]:
+    """How many rows to judge, and how many weights to give to single columns."""
+    classes = len(sample.classes)
+    weights = min(offered, _MOST_WEIGHTS, _MOST_NUMBERS // (_LEAST_JUDGED_ROWS * classes))
+    affordable = _MOST_NUMBERS // (classes * (weights + _WEIGHTS_FOR_RULES))
+    wanted = max(_USUAL_SCORES // classes, _USUAL_JUDGED_ROWS)
+    return min(wanted, max(affordable, _LEAST_JUDGED_ROWS), sample.judged), weights
 
 
-def _loss_rows(sample: Sample, singles: Sequence[Candidate], joints: int) -> int:
-    cells_per_row = len(sample.classes) * (len(singles) + joints + MOST_PAIRS)
-    rows = max(_MOST_LOSS_CELLS // cells_per_row, _LEAST_LOSS_ROWS)
-    if any(candidate.role is Role.TERMS for candidate in singles):
-        rows = min(rows, _MOST_TEXT_LOSS_ROWS)
-    return min(rows, sample.judged)
+def _offers(
+    sample: Sample,
+    plan: Plan,
+    open_names: Collection[str],
+    optional: Collection[str],
+    orders: dict[str, Order],
+) -> Iterator[Candidate]:
+    """Every candidate over one column."""
+    given = []
+    for feature in plan.features:
+        if feature.name not in open_names:
+            given.append(feature)
+        elif isinstance(feature.kind, Gaussian):
+            yield from for_number(sample, feature, orders.get(feature.name))
+        elif isinstance(feature.kind, Text) and sample.textbook:
+            given.append(replace(feature, kind=Text(tfidf=True)))
+        else:
+            is_optional = feature.name in optional and not sample.textbook
+            yield from for_strings(sample, feature, is_optional)
+    yield from for_given(sample, plan, given)
 
 
-def _search(
-    nominator: Nominator, held_out: HeldOut, singles: list[Candidate], joints: int
-) -> tuple[Vector | None, Fit]:
-    """Weigh the single columns with random joints, then once more with the pairs still missed.
-
-    For a large table, also gives the best weights without joints.
-    """
-    sample = held_out.sample
-
-    def weigh(candidates: list[Candidate], table: Sql, start: Vector | None = None) -> Fit:
-        _log.info("Weighing %d features", len(candidates))
-        objective = Objective(sample, candidates, table, held_out.rows)
-        return Fit(candidates, table, objective, objective.minimise(start))
-
-    def extended(
-        candidates: list[Candidate], table: Sql, extra: list[Candidate]
-    ) -> tuple[list[Candidate], Sql]:
-        more = _sql.both(table, held_out.contributions(extra, len(candidates))) if extra else table
-        return candidates + extra, more
-
-    contributions = held_out.contributions(singles)
-    if not joints:
-        return None, weigh(singles, contributions)
-    plain = None if sample.is_whole else weigh(singles, contributions).weights
-    search = JointSearch(nominator, held_out, singles, contributions)
-    fit = weigh(*extended(singles, contributions, search.random_joints(joints)))
-    if pairs := search.best_pairs(fit.objective.residuals(fit.weights)):
-        fit = weigh(*extended(fit.candidates, fit.contributions, pairs), fit.weights)
-    return plain, fit
+def _clock_weights(fit: Fit, clocks: list[Candidate]) -> dict[Candidate, float]:
+    """Weighed last, so that the others are right for later rows, to which a clock adds nothing."""
+    if not clocks or fit.sample.in_time_order:
+        return dict.fromkeys(clocks, 0.0)
+    return dict(zip(clocks, fit.beside(clocks).tolist(), strict=True))
 
 
-def _settle(held_out: HeldOut, plain: Vector | None, fit: Fit) -> tuple[Vector, float]:
-    """The final weights, and their accuracy.
-
-    The more weights per row, the more they flatter themselves, and the more care is taken.
-    """
-    sample, rows, best = held_out.sample, held_out.rows, fit.weights
-    counted = any(candidate.role is Role.COLUMN for candidate in fit.candidates)
-    scarce = counted and rows < _AMPLE_ROWS_PER_WEIGHT * len(fit.candidates)
-    affordable = rows * len(sample.classes) * len(fit.candidates) <= _MOST_CELLS_TO_REFIT
-    if (scarce or plain is not None) and sample.judged >= rows + _LEAST_LOSS_ROWS:
-        fresh = FreshRows(held_out, fit.candidates, best)
-        if plain is not None and fresh.gain(plain, best) < _LEAST_GAIN_FROM_JOINTS:
-            best = padded(plain, len(fit.candidates))
-        scores = fresh.scores(best)
-    elif scarce and affordable and rows >= 2 * FOLDS and not sample.is_frequency_table:
-        scores = refitted_scores(held_out, fit.candidates, fit.contributions, best)
-    else:
-        return best, accuracy(sample, fit.objective.scores(best), 1.0)
-    temperature = best_temperature(sample, scores, fit.objective.log_shares.tolist())
-    return best * temperature, accuracy(sample, scores, temperature)
+def _with_features(plan: Plan, weights: dict[Candidate, float]) -> Plan:
+    """The features that have weight, and one for each column that stays, to describe it by."""
+    drafted = {feature.name: feature.columns for feature in plan.features}
+    taken, features, rules = set(drafted), [], 0
+    for feature in _weighted(weights):
+        if drafted.get(feature.name) == feature.columns:
+            features.append(feature)
+        elif feature.weight:
+            rules += not feature.name
+            name = unique_name(feature.name or f"rules {rules}", taken)
+            features.append(replace(feature, name=name))
+    position = {columns: index for index, columns in enumerate(drafted.values())}
+    features.sort(key=lambda feature: position.get(feature.columns, len(position)))
+    unread = drafted.keys() - {feature.name for feature in features}
+    plan = leave_out(plan, {name: "identifier" for name in drafted if name in unread})
+    return replace(plan, features=tuple(features))
 
 
-def _weighted(candidates: Sequence[Candidate], weights: Sequence[float]) -> tuple[Feature, ...]:
-    """The candidates worth keeping. A text's two candidates are one feature, mixed by `purity`."""
-    features: dict[str, Feature] = {}
-    for candidate, weight in zip(candidates, weights, strict=True):
-        feature = replace(candidate.feature, weight=weight)
-        if candidate.role is Role.LOYAL_TERMS:
-            both = weight + features[feature.name].weight
-            feature = replace(feature, weight=both).with_settings(
-                purity=weight / both if both else 0.5
-            )
-        features[feature.name] = feature
-    essential = {candidate.feature.name for candidate in candidates if candidate.essential}
-    return tuple(f for f in features.values() if f.weight or f.name in essential)
+def _weighted(weights: dict[Candidate, float]) -> list[Feature]:
+    """A text's two candidates are one feature, mixed by `purity`."""
+    features: list[Feature] = []
+    for candidate, weight in weights.items():
+        if candidate.role is Role.WEIGHTED_TERMS:
+            plain = features.pop()
+            both = weight + plain.weight
+            mixed = plain.with_settings(purity=round(weight / both, 3) if both else 0.5)
+            features.append(replace(mixed, weight=short(both, 4)))
+        else:
+            features += (replace(each, weight=short(weight, 4)) for each in candidate.features)
+    return features

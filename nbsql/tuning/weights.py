@@ -1,104 +1,170 @@
-"""Feature weights that minimise held-out log loss.
+"""Non-negative feature weights that minimise held-out log loss, by projected Newton steps."""
 
-SQL computes the loss and its gradient over the rows; SciPy only steps the weights.
-"""
-
-import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
 
-from nbsql.sql import Sql, Template
-from nbsql.tuning.candidates import Candidate, Role
+from nbsql.tuning.arrays import Flags, Floats, totals
 from nbsql.tuning.sample import Sample
 
-_sql = Template("tuning/weights")
+_MOST_STEPS = 25
+_LEAST_GAIN_PER_ROW = 1e-4
+_MOST_HALVINGS = 20
+_MOST_PIVOTS = 8
 
-Vector = NDArray[np.float64]
-
-# Penalties, against the loss summed over independent rows. A joint is one of many tried at
-# random, so it must also clear a bar that grows as the noise in that sum does.
-_RIDGE = {Role.JOINT: 30.0, Role.TERMS: 1.0, Role.LOYAL_TERMS: 1.0}
-_USUAL_RIDGE = 3.0
-_JOINT_BAR = 0.25
+# A fold pulls on the weights through its own loss, and again through its counts in the others'.
+# The second pull equals the first for a useless feature, and fades for a strong one.
+_INFLUENCE = 1.5
 
 
-def padded(weights: Vector, candidates: int) -> Vector:
-    """With no weight for the candidates that came later."""
-    return np.pad(weights, (0, candidates - len(weights)))
+class Penalty(NamedTuple):
+    """ridge / 2 * (weight - centre)^2 + bar * weight, against the loss summed over rows."""
+
+    centre: float
+    ridge: float
+    bar: float = 0.0
 
 
 class Objective:
-    """The loss over the first `rows` of the sample, but for those of the fold `without`."""
+    """The penalised loss of the judged rows, whose evidence is a weighted sum of contributions."""
 
     def __init__(
-        self,
-        sample: Sample,
-        candidates: Sequence[Candidate],
-        contributions: Sql,
-        rows: int,
-        without: int | None = None,
+        self, sample: Sample, contributions: Sequence[Floats], penalties: Sequence[Penalty]
     ) -> None:
-        session, classes = sample.session, len(sample.classes)
-        self._session, self._contributions = session, contributions
-        self._roles = [candidate.role for candidate in candidates]
-        query = _sql.by_row(sample, contributions, len(candidates), rows, without)
-        self._by_row = session.scratch("by_row", query)
-        sizes = dict(session.rows(_sql.class_weights(self._by_row)))
-        totals = np.array([sizes.get(place, 0.0) for place in range(1, classes + 1)])
-        self._rows = max(float(totals.sum()), 1e-9)
+        judged = sample.judged
+        self._labels, self._votes = sample.labels[:judged], sample.votes[:judged]
+        self._folds = sample.folds[:judged]
+        sizes = totals(self._labels, self._votes, len(sample.classes))
         # The classes' shares among these rows, so that the weights hold under any priors.
-        self.log_shares = np.log(np.maximum(totals / self._rows, 1e-13))
+        self._log_shares = np.log(np.maximum(sizes / sizes.sum(), 1e-13))[:, None]
+        self._truth = np.arange(len(sizes))[:, None] == self._labels
+        # Only differences between classes count, so the first class needs no numbers.
+        self._terms = np.empty((len(contributions), len(sizes) - 1, judged))
+        for term, each in zip(self._terms, contributions, strict=True):
+            np.subtract(each[1:], each[0], out=term)
+        self._centres, self._ridges, self._bars = np.array(penalties).reshape(-1, 3).T
 
-    def minimise(self, start: Vector | None = None, evaluations: int = 20) -> Vector:
-        """The best weights, searching from `start` if that is given."""
-        spreads = self._session.value(_sql.spreads(self._contributions, len(self.log_shares)))
-        # Steps of one size suit all weights only if contributions are of one size.
-        scale = np.maximum(spreads, 1.0)
+    def evidence(self, weights: Floats) -> Floats:
+        """Scores without the prior, by class and row."""
+        evidence = np.zeros(self._truth.shape)
+        evidence[1:] = np.tensordot(weights, self._terms, 1)
+        return evidence
 
-        def penalised(scaled: Vector) -> tuple[float, Vector]:
-            weights = scaled / scale
-            loss, gradient = self.loss(weights)
-            penalty, push = self._penalty(weights)
-            return (loss + penalty) / self._rows, (gradient + push) / self._rows / scale
+    def probabilities(self, evidence: Floats) -> Floats:
+        return softmax(evidence + self._log_shares)
 
-        result = minimize(
-            penalised,
-            self._centres() if start is None else padded(start, len(scale)) * scale,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=[(0, None)] * len(scale),
-            options={"ftol": 1e-5, "maxcor": 20, "maxfun": evaluations},
-        )
-        # Rounded, so that the order in which threads added up makes no difference.
-        best: Vector = np.round(result.x / scale, 7)
-        return best
+    def likelihoods(self, evidence: Floats) -> Floats:
+        """The probability that each row gives its own class."""
+        return self.probabilities(evidence)[self._labels, np.arange(len(self._labels))]
 
-    def scores(self, weights: Vector) -> Sql:
-        """A relation of (row, place, fold, weight, evidence): scores without the prior."""
-        return _sql.evidence(self._by_row, weights)
+    def errors(self, evidence: Floats) -> Floats:
+        """Probabilities less the truth."""
+        errors: Floats = self.probabilities(evidence) - self._truth
+        return errors
 
-    def residuals(self, weights: Vector) -> Sql:
-        """A relation of (row, weight, loss, errors): each class's probability less the truth."""
-        return _sql.residuals(self.scores(weights), self.log_shares)
+    def loss(self, evidence: Floats) -> float:
+        return -float(self._votes @ np.log(np.maximum(self.likelihoods(evidence), 1e-300)))
 
-    def loss(self, weights: Vector) -> tuple[float, Vector]:
-        """The summed log loss, and its gradient."""
-        query = _sql.loss_and_gradient(self.residuals(weights), self._contributions)
-        [(loss, gradient)] = self._session.rows(query)
-        return loss, np.array(gradient)
+    def minimise(self, start: Floats | None = None) -> Floats:
+        """The best weights."""
+        weights = np.zeros(len(self._terms)) if start is None else start
+        evidence = self.evidence(weights)
+        value = self.loss(evidence) + self._penalty(weights)
+        for _ in range(_MOST_STEPS):
+            probabilities = self.probabilities(evidence)
+            errors = (probabilities - self._truth)[1:] * self._votes
+            gradient = np.tensordot(self._terms, errors, 2)
+            gradient += self._ridges * (weights - self._centres) + self._bars
+            moving = (weights > 0) | (gradient < 0)
+            step = np.zeros(len(weights))
+            hessian = self._hessian(probabilities, moving)
+            step[moving] = _newton_step(hessian, gradient[moving], weights[moving])
+            change, before = self.evidence(step), value
+            for size in 0.5 ** np.arange(_MOST_HALVINGS):
+                tried = self.loss(evidence + size * change) + self._penalty(weights + size * step)
+                if tried < value:
+                    weights, evidence = weights + size * step, evidence + size * change
+                    value = tried
+                    break
+            if before - value < _LEAST_GAIN_PER_ROW * value:
+                break
+        return weights
 
-    def _centres(self) -> Vector:
-        """Where weights rest without evidence: columns share one vote, and a text has its own."""
-        shared = sum(role in (Role.COLUMN, Role.TREND, Role.GIVEN) for role in self._roles)
-        fixed = {Role.JOINT: 0.0, Role.TERMS: 1.0, Role.LOYAL_TERMS: 1.0}
-        return np.array([fixed.get(role, 1 / max(shared, 1)) for role in self._roles])
+    def fresh_evidence(self, weights: Floats) -> Floats:
+        """Each row's evidence under the weights that the other folds alone would have chosen.
 
-    def _penalty(self, weights: Vector) -> tuple[float, Vector]:
-        ridge = np.array([_RIDGE.get(role, _USUAL_RIDGE) for role in self._roles])
-        is_joint = np.array([role is Role.JOINT for role in self._roles])
-        bar = is_joint * _JOINT_BAR * math.sqrt(self._rows)
-        away = weights - self._centres()
-        return float(ridge @ away**2 / 2 + bar @ weights), ridge * away + bar
+        One Newton step from `weights` finds those closely enough.
+        """
+        evidence, used = self.evidence(weights), weights > 0
+        probabilities = self.probabilities(evidence)
+        errors = (probabilities - self._truth)[1:] * self._votes
+        hessian, terms = self._hessian(probabilities, used), self._terms[used]
+        by_row = np.einsum("jcr,cr->jr", terms, errors)
+        by_row -= by_row.sum(axis=1, keepdims=True) * self._votes / self._votes.sum()
+        folds = np.unique(self._folds)
+        for fold in folds if len(folds) > 1 else ():
+            rows = self._folds == fold
+            rest = 1 - self._votes[rows].sum() / self._votes.sum()
+            gradient = -_INFLUENCE * by_row[:, rows].sum(axis=1)
+            step = _newton_step(rest * hessian, gradient, weights[used])
+            evidence[1:, rows] += np.tensordot(step, terms[:, :, rows], 1)
+        return evidence
+
+    def worth_their_price(self, weights: Floats, prices: Floats) -> Flags:
+        """Which weights remain once the worst bargain has been dropped, again and again.
+
+        The loss is taken as quadratic, so that the others can make up for one that goes.
+        """
+        kept = weights > 0
+        inverse = np.linalg.inv(self._hessian(self.probabilities(self.evidence(weights)), kept))
+        indexes, weights, prices = np.flatnonzero(kept), weights[kept], prices[kept]
+        while len(priced := np.flatnonzero(prices)):
+            gains = np.maximum(weights[priced], 0) ** 2 / (2 * inverse[priced, priced])
+            if (gains >= prices[priced]).all():
+                break
+            worst = priced[np.round(gains / prices[priced], 9).argmin()]
+            shift = inverse[worst] / inverse[worst, worst]
+            weights = weights - shift * weights[worst]
+            inverse = inverse - np.outer(shift, inverse[worst])
+            kept[indexes[worst]], prices[worst] = False, 0
+        return kept
+
+    def _penalty(self, weights: Floats) -> float:
+        return float(self._ridges @ (weights - self._centres) ** 2 / 2 + self._bars @ weights)
+
+    def _hessian(self, probabilities: Floats, among: Flags) -> Floats:
+        """The covariance of the terms under each row's probabilities, summed over rows."""
+        terms, others = self._terms[among], probabilities[1:]
+        if len(others) == 1:
+            spread = terms[:, 0] * np.sqrt(self._votes * others[0] * probabilities[0])
+            products = spread @ spread.T
+        else:
+            means = np.einsum("jcr,cr->jr", terms, others) * np.sqrt(self._votes)
+            terms *= np.sqrt(self._votes * others)
+            spread = terms.reshape(len(terms), others.size)
+            products = spread @ spread.T - means @ means.T
+        hessian: Floats = products + np.diag(self._ridges[among])
+        return hessian
+
+
+def softmax(scores: Floats) -> Floats:
+    """Probabilities by class and row."""
+    odds: Floats = np.exp(scores - scores.max(axis=0))
+    odds /= odds.sum(axis=0)
+    return odds
+
+
+def _newton_step(hessian: Floats, gradient: Floats, weights: Floats) -> Floats:
+    """To the least of the quadratic among non-negative weights, by block pivoting."""
+    pull = hessian @ weights - gradient
+    free = np.ones(len(weights), dtype=bool)
+    for pivots in range(_MOST_PIVOTS + len(weights) + 1):
+        target = np.zeros(len(weights))
+        target[free] = np.linalg.solve(hessian[np.ix_(free, free)], pull[free])
+        # Pivoting can cycle, so in the end weights may only leave.
+        entering = ~free & (hessian @ target < pull) & (pivots < _MOST_PIVOTS)
+        if not entering.any() and (target >= 0).all():
+            break
+        free = (target > 0) | entering
+    return target - weights

@@ -1,78 +1,68 @@
-{# The tuning sample: see tuning/sample.py. #}
-{% from "data/rows.sql" import draw as chance %}
-{% from "planning/profile.sql" import hashed_cells %}
+{# The tuning sample: see tuning/drawing.py. #}
+{% from "data/casts.sql" import define %}
 
-{# The shuffle follows a row's content, so the order of the input does not matter. #}
-{% macro draw(rows, columns, classes, rates, texts) %}
-{% set names = columns | map(attribute="name") | map("name") | join %}
-SELECT
-    nb__class, nb__place, {{ names }},
-    sum(nb__weight)::DOUBLE AS nb__weight,
-    hash(hash(nb__class::VARCHAR{% for column in columns %}, {{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR{% endif %}{% endfor %})) AS nb__shuffle,
-    0{% for column in texts %} + coalesce(strlen({{ column.name | name }}::VARCHAR), 0){% endfor %} AS nb__bytes
-FROM {{ rows }}
-JOIN (SELECT class AS nb__class, place AS nb__place FROM {{ classes.places }}) USING (nb__class)
-{% if rates | min < 1 %}
-WHERE {{ chance(-2) }} < {{ rates | max }} AND {{ chance(-2) }} < ({{ rates | doubles }})[nb__place]
-{% endif %}
-GROUP BY nb__class, nb__place, {{ names }}
-{% endmacro %}
-
-{# (rows, text in all, whether every weight is whole, each column's distinct values and gaps) #}
-{% macro variety(drawn, columns) %}
-SELECT count(*), sum(nb__bytes), bool_and(nb__weight = round(nb__weight)), (
-    SELECT list([distinct_values, has_gaps] ORDER BY index ASC)
-    FROM (
-        SELECT index, count(DISTINCT cell) AS distinct_values, (count(cell) < count(*))::BIGINT AS has_gaps
-        FROM {{ hashed_cells(drawn, columns) }}
-        GROUP BY index
-    )
-)
-FROM {{ drawn }}
-{% endmacro %}
-
-{# Where most of a class's rows come once, a repeat is another observation, and one copy is held
-   out. Where most are repeated or weighted, the copies would vouch for each other, and all go. #}
-{% macro arrange(drawn, most_bytes, is_frequency_table, folds) %}
-WITH nb__affordable AS (
-    FROM {{ drawn }}
-    QUALIFY sum(nb__bytes) OVER (ORDER BY nb__shuffle ASC) - nb__bytes <= {{ most_bytes }}
-),
-nb__by_class AS (
-    SELECT nb__place, quantile_disc(nb__weight, 0.75) AS nb__usual, sum(nb__weight) AS nb__size
-    FROM nb__affordable GROUP BY nb__place
-),
-nb__marked AS (
+{# Priority sampling (Duffield, Lund and Thorup): the distinct rows with the largest weight / u.
+   u is uniform and follows a row's content, so neither order nor copying changes the draw. #}
+{% macro draw(rows, columns, extras, class_indexes, boosts, texts, most_rows, most_bytes) %}
+WITH nb__distinct AS (
     SELECT
-        * EXCLUDE (nb__usual, nb__size, nb__bytes),
-        least(nb__weight, CASE WHEN nb__usual = 1 OR ({{ is_frequency_table }} AND nb__usual > 1) THEN 1 ELSE 4 * nb__usual END) AS nb__own,
-        nb__size > nb__own * (1 + 1e-9) AS nb__has_peers
-    FROM nb__affordable JOIN nb__by_class USING (nb__place)
+        hash(nb__class{% for column in columns %}, {{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR{% endif %}{% endfor %}) AS nb__content,
+        any_value(nb__class) AS nb__class,
+        min(nb__row) AS nb__row,
+        sum(nb__weight)::DOUBLE AS nb__weight
+    FROM {{ rows }}
+    GROUP BY nb__content
+),
+nb__drawn AS (
+    SELECT
+        nb__row, nb__weight, nb__content, nb__index,
+        nb__weight * ({{ boosts | doubles }})[nb__index] / ((hash(nb__content) >> 11)::DOUBLE + 1) * 9007199254740992 AS nb__priority
+    FROM nb__distinct
+    JOIN {{ class_indexes }} AS nb__classes(nb__class, nb__index) USING (nb__class)
+    ORDER BY nb__priority DESC NULLS LAST, nb__content ASC NULLS LAST
+    LIMIT {{ most_rows }}
 )
 SELECT
-    *,
-    row_number() OVER (ORDER BY nb__has_peers DESC, nb__shuffle ASC) AS nb__row,
-    row_number() OVER (ORDER BY nb__place ASC, nb__shuffle ASC) % {{ folds }} AS nb__fold
-FROM nb__marked
-ORDER BY nb__row ASC
+    nb__drawn.*, nb__class,
+    {% for column in columns + extras %}{{ column.name | name }}, {% endfor %}
+
+    count(*) OVER () AS nb__offered
+FROM {{ rows }} AS nb__rows JOIN nb__drawn USING (nb__row)
+{% if texts %}
+QUALIFY coalesce(sum(0{% for column in texts %} + coalesce(strlen({{ column.name | name }}::VARCHAR), 0){% endfor %}) OVER (
+    ORDER BY nb__priority DESC NULLS LAST, nb__content ASC NULLS LAST
+    ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) <= {{ most_bytes }}
+{% endif %}
 {% endmacro %}
 
-{# (rows, rows with peers, the weight of an independent row, places, their weights) #}
-{% macro summary(sample) %}
-SELECT sum(rows), sum(judged), sum(weight) / sum(independent), list(nb__place), list(weight)
+{# Each row's bookkeeping, then its cells as numbers, as spelt levels, or as hashes. #}
+{% macro fetch(drawn, variables, values, hashed) %}
+SELECT
+    nb__row, nb__index, nb__weight, nb__priority, nb__offered, hash(hash(nb__content), 1) AS nb__shuffle,
+    {% for value in values %}{{ value }} AS {{ ("value" ~ loop.index0) | name }}, {% endfor %}
+
+    {% for column in hashed %}{{ ("nb__hash" ~ loop.index0) | name }}, {% endfor %}
+
 FROM (
     SELECT
-        nb__place, count(*) AS rows, count(*) FILTER (nb__has_peers) AS judged,
-        sum(nb__weight) AS weight, sum(nb__weight / nb__own) AS independent
-    FROM {{ sample }}
-    GROUP BY nb__place
-)
+        nb__row, nb__index, nb__weight, nb__priority, nb__offered, nb__content,
+{% for column in hashed %}
+        CASE WHEN {{ column.name | name }} IS NOT NULL THEN (hash({{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR{% endif %}) >> 11)::DOUBLE END AS {{ ("nb__hash" ~ loop.index0) | name }},
+{% endfor %}
+        {{ define(variables) }}
+    FROM {{ drawn }}
+) AS r
 {% endmacro %}
 
-{% macro reweighted(sample, factors) %}
-(SELECT * REPLACE (nb__weight * ({{ factors | doubles }})[nb__place] AS nb__weight) FROM {{ sample }})
-{% endmacro %}
-
-{% macro rotated(sample, by, rows) %}
-(SELECT * REPLACE (CASE WHEN nb__row <= {{ rows }} THEN (nb__row - 1 + {{ rows - by }}) % {{ rows }} + 1 ELSE nb__row END AS nb__row) FROM {{ sample }})
+{# The drawn rows as NumPy has arranged them: numbered from 0, each with a fold. #}
+{% macro arranged(drawn, positions, weights, folds) %}
+SELECT nb__arranged.* EXCLUDE (nb__position), nb__drawn.* EXCLUDE (nb__row, nb__weight)
+FROM (
+    SELECT
+        unnest({{ positions | integers }}) AS nb__position,
+        unnest(range({{ positions | length }})) AS nb__row,
+        unnest({{ weights | doubles }}) AS nb__weight,
+        unnest({{ folds | integers }}) AS nb__held_out
+) AS nb__arranged
+JOIN {{ drawn }} AS nb__drawn ON nb__drawn.nb__row = nb__position
 {% endmacro %}

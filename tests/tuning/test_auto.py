@@ -9,7 +9,6 @@ import pytest
 from scipy.special import expit
 
 import nbsql
-from nbsql.kinds import joint
 from tests.helpers import (
     EVERY_KIND,
     catalog,
@@ -23,28 +22,7 @@ from tests.helpers import (
     same,
     store,
 )
-
-
-def auto(con, source, name="m", **options):
-    return nbsql.fit(con, name, source, "y", replace=True, **options)
-
-
-def kinds(model):
-    return {feature.name: feature.kind.name for feature in model.plan.features}
-
-
-def parity(size, seed):
-    """The label is the exclusive or of a level and a number's sign, beside noise."""
-    random = np.random.default_rng(seed)
-    level, number = random.choice(["a | b", "?"], size), random.normal(size=size)
-    noise = {f"noise{i}": random.normal(size=size) for i in range(4)}
-    return rows(level=level, number=number, **noise, y=(level == "?") ^ (number > 0))
-
-
-def test_it_learns_columns_that_only_matter_together(con):
-    model = auto(con, parity(600, 0))
-    assert model.plan.method == "auto"
-    assert model.evaluate(parity(600, 1)).accuracy > 0.93
+from tests.tuning.tables import auto, kinds, parity
 
 
 def test_copies_of_a_column_do_not_make_it_overconfident(con):
@@ -86,24 +64,6 @@ def test_macros_and_explanations_agree_with_python(con, given):
     assert {schema for _, schema, _ in catalog(con) - before} == {"nb_m"}
     check(model, table, expected)
     assert model.evaluate(mixed(300, seed=1)).accuracy > 0.55
-
-
-def test_large_joints_score_the_same_from_a_table(con, monkeypatch):
-    table = parity(400, 0)
-    model = auto(con, table)
-    fresh = pa.concat_tables(
-        [parity(50, 1), table.slice(0, 2).set_column(0, "level", [["new", None]])]
-    )
-    expected = proba(model, fresh)
-    monkeypatch.setattr(joint, "_MOST_INLINE_NUMBERS", 0)
-    shelved = nbsql.fit(con, "shelved", table, like=model)
-    assert shelved.record.weight_tables
-    check(shelved, fresh, expected)
-    same(explained(shelved.explain(fresh)), expected)
-    lines = [each.explain(table).order("ALL").fetchall() for each in (model, shelved)]
-    assert [line[:4] for line in lines[0]] == [line[:4] for line in lines[1]]
-    found = con.sql("SELECT nb_shelved.probability(c, true) FROM checked c ORDER BY rowid")
-    same([p for (p,) in found.fetchall()], expected[:, 1])
 
 
 def test_what_the_user_sets_is_respected(con):
@@ -233,7 +193,7 @@ def test_updates_add_counts_under_the_stored_tuning(con):
     model = auto(con, first)
     plan, before, learnt = model.plan, proba(model, second), counts(con)
     nbsql.fit(con, "whole", pa.concat_tables([first, second]), like=model)
-    assert "joint" in kinds(model).values()
+    assert "rules" in kinds(model).values()
     assert model.update(second).plan == plan
     assert counts(con) == counts(con, "whole")
     assert model.describe().rows_since_fit == 100

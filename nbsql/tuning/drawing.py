@@ -1,0 +1,128 @@
+"""DuckDB draws a bounded number of distinct rows, and hands them over as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nbsql.data import Cast, Classes, WeightedRows
+from nbsql.kinds.levels import spell_level
+from nbsql.sql import Column, Session, Sql, Template, find_column
+from nbsql.sql.session import translated_errors
+from nbsql.tuning.arrays import Floats, Integers
+
+_sql = Template("tuning/sample")
+
+_MOST_ROWS = 20_000
+_LEAST_ROWS = 2_000
+_MOST_CELLS = 1_000_000
+_MOST_TEXT_BYTES = 6_000_000
+
+
+class Reading(NamedTuple):
+    """What to read of the rows."""
+
+    columns: list[Column]
+    """Rows that agree in these and in their class are copies."""
+    casts: list[Cast]
+    texts: list[Column]
+    """Those of the columns whose length bounds the sample."""
+    ids: list[Column]
+    """Columns of which only equality matters."""
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Distinct rows in a random order. Rare classes are over-represented."""
+
+    rows: WeightedRows
+    identity: list[Column]
+    """The columns that tell the rows apart."""
+    positions: Integers
+    """Where each row first stood in the input."""
+    labels: Integers
+    """Class indexes, from 0."""
+    weights: Floats
+    """As in the input, summed over copies."""
+    inclusion: Floats
+    """The chance that each row had of being drawn."""
+    boosts: Floats
+    """By class: how much it was favoured."""
+
+    values: dict[Cast, Floats]
+    """Numbers, or for levels their position in `levels`. NaN is missing."""
+    levels: dict[Cast, list[str]]
+    hashes: dict[str, Floats]
+    """By name: the ids, and the columns that no cast reads."""
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.inclusion.min() >= 1)
+
+    @property
+    def population(self) -> float:
+        """About how many distinct rows the input has."""
+        return float((1 / self.inclusion).sum())
+
+
+def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
+    """Copies of a row become its weight, so that the two ways to say it tune alike."""
+    size = min(max(_MOST_CELLS // len(reading.columns), _LEAST_ROWS), _MOST_ROWS)
+    # A class's floor is a quarter of an equal share of the sample.
+    boosts = np.maximum(1, 1 / (4 * len(classes) * np.array(classes.shares)))
+    columns = [find_column(rows.columns, column.name) for column in reading.columns]
+    extras = [column for column in reading.ids if column not in columns]
+    numbered = rows.with_row_numbers().relation
+    query = _sql.draw(
+        numbered, columns, extras, classes.places, boosts, reading.texts, size, _MOST_TEXT_BYTES
+    )
+    table = rows.session.scratch("drawn", query)
+    drawn = replace(rows, relation=table, columns=(*columns, *extras), weighted=True, numbered=True)
+    read = {cast.column.name for cast in reading.casts}
+    hashed = list(dict.fromkeys([*reading.ids, *(c for c in columns if c.name not in read)]))
+    positions, indexes, weights, priorities, offered, _, *cells = _fetch(drawn, reading, hashed)
+    labels = indexes.astype(np.int64) - 1
+    left_some = len(labels) == size or len(labels) < offered[0]
+    inclusion = np.minimum(weights * boosts[labels] / priorities.min(), 1)
+    values, levels = {}, {}
+    for cast, column in zip(reading.casts, cells, strict=False):
+        if cast.form == "level":
+            values[cast], levels[cast] = _coded(column.tolist())
+        else:
+            values[cast] = np.ma.filled(column, np.nan)
+    hashes = zip(hashed, cells[len(reading.casts) :], strict=True)
+    return Draw(
+        replace(drawn, size=len(labels)),
+        columns,
+        positions.astype(np.int64),
+        labels,
+        # Threads add up the weights of copies in any order.
+        weights.astype(np.float32).astype(np.float64) if (weights % 1).any() else weights,
+        inclusion if left_some else np.ones(len(labels)),
+        boosts if left_some else np.ones(len(classes)),
+        values,
+        levels,
+        {column.name: np.ma.filled(each, np.nan) for column, each in hashes},
+    )
+
+
+def fetch_arrays(session: Session, query: Sql) -> dict[str, Any]:
+    """A query's columns, in which NULL is masked."""
+    with translated_errors():
+        return session.relation(query).fetchnumpy()
+
+
+def _fetch(drawn: WeightedRows, reading: Reading, hashed: Sequence[Column]) -> list[Any]:
+    values = [spell_level(c.column, c.ref) if c.form == "level" else c.ref for c in reading.casts]
+    query = _sql.fetch(drawn.relation, drawn.variables(reading.casts), values, hashed)
+    arrays = fetch_arrays(drawn.session, query)
+    order = np.argsort(arrays["nb__shuffle"])
+    return [array[order] for array in arrays.values()]
+
+
+def _coded(cells: list[str | None]) -> tuple[Floats, list[str]]:
+    """Shorter levels come first, so that `r9` precedes `r10` as it would in a counter."""
+    levels = sorted(sorted(cell for cell in set(cells) if cell is not None), key=len)
+    codes = {None: np.nan, **{level: code for code, level in enumerate(levels)}}
+    return np.fromiter(map(codes.__getitem__, cells), np.float64, len(cells)), levels

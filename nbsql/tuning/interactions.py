@@ -1,0 +1,95 @@
+"""The candidates over several columns: the leaves of trees, and a Gaussian with covariance."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from nbsql.data import Cast
+from nbsql.kinds import Covariance, Feature
+from nbsql.tuning import held_out
+from nbsql.tuning.arrays import Floats
+from nbsql.tuning.axes import Node, as_feature, axis_of, can_split, leaves_of
+from nbsql.tuning.candidates import Candidate, Role
+from nbsql.tuning.pairs import best_pairs, grid
+from nbsql.tuning.sample import FOLDS, Sample
+from nbsql.tuning.trees import grow
+
+_MOST_COVARYING_COLUMNS = 64
+_MOST_COVARIANCES = 50_000
+
+_PAIR_BINS = 16
+_MOST_PAIRED_COLUMNS = 24
+
+_TREE_BINS = 64
+_MOST_TREE_COLUMNS = 64
+_MOST_COLUMNS_TIMES_CLASSES = 1_200
+_TWINS_PER_ROUND = 6
+_FIRST_DEPTH = 6
+_MOST_BAG_ROWS = 6_000
+
+# A tree flatters the rows that grew it, and its twin alone undersells the two together.
+_TRUST_IN_OWN_ROWS = 0.7
+
+
+def for_covariance(sample: Sample, casts: Sequence[Cast]) -> Iterator[Candidate]:
+    """Over the first of the `casts` that are measurements."""
+    most = min(_MOST_COVARYING_COLUMNS, math.isqrt(_MOST_COVARIANCES // len(sample.classes)))
+    numbers = [(cast, sample.quantiles(cast).scale) for cast in casts if cast.form == "number"]
+    scales = {cast: scale for cast, scale in [each for each in numbers if each[1]][:most] if scale}
+    if len(scales) > 1:
+        columns = [scale.standardise(sample.values(cast)) for cast, scale in scales.items()]
+        kind = Covariance(*zip(*scales.values(), strict=True))
+        feature = Feature("covariance", tuple(cast.column for cast in scales), kind)
+        contributions = held_out.of_covariance(sample, np.column_stack(columns))
+        yield Candidate((feature,), Role.COVARIANCE, contributions)
+
+
+def for_pairs(sample: Sample, casts: Sequence[Cast], errors: Floats) -> Iterator[Candidate]:
+    """Grids over two of the first `casts`, where the model's `errors` ask for one."""
+    axes = can_split([axis_of(sample, cast, _PAIR_BINS) for cast in casts[:_MOST_PAIRED_COLUMNS]])
+    for pair in best_pairs(axes, errors):
+        feature, contributions, leaves = _counted(sample, grid(sample, pair))
+        if feature:
+            yield Candidate((feature,), Role.RULES, contributions, leaves=leaves)
+
+
+class Forest:
+    """Grows trees over the first `casts`, a few in each round, and deeper in each."""
+
+    def __init__(self, sample: Sample, casts: Sequence[Cast]) -> None:
+        most = min(_MOST_TREE_COLUMNS, _MOST_COLUMNS_TIMES_CLASSES // len(sample.classes))
+        self._axes = can_split([axis_of(sample, cast, _TREE_BINS) for cast in casts[:most]])
+        self._sample, self._depth = sample, _FIRST_DEPTH
+        self._random = np.random.default_rng(0)
+
+    def next_round(self, likelihoods: Floats) -> Iterator[Candidate]:
+        """Trees that attend to the judged rows whose own class has a low probability.
+
+        They come as twins, each grown on half of the folds, so every row is new to one of them.
+        """
+        if len(self._axes) < 2:
+            return
+        sample, random = self._sample, self._random
+        doubts = np.sqrt(1 - likelihoods + 1e-6)
+        emphasis = sample.votes.copy()
+        emphasis[: sample.judged] *= doubts / doubts.mean()
+        halves = [random.permutation(FOLDS)[sample.folds] % 2 == 0 for _ in range(_TWINS_PER_ROUND)]
+        bags = [np.flatnonzero(side)[:_MOST_BAG_ROWS] for half in halves for side in (half, ~half)]
+        roots = grow(sample, self._axes, bags, emphasis, self._depth, random)
+        self._depth += 1
+        for half, *pair in zip(halves, roots[::2], roots[1::2], strict=True):
+            twins = [_counted(sample, root) for root in pair]
+            unseen = np.where(half[: sample.judged], twins[1][1], twins[0][1])
+            for feature, own, leaves in twins:
+                if feature:
+                    mixed = unseen + _TRUST_IN_OWN_ROWS * (own - unseen)
+                    yield Candidate((feature,), Role.RULES, mixed, unseen=unseen, leaves=leaves)
+
+
+def _counted(sample: Sample, root: Node) -> tuple[Feature | None, Floats, int]:
+    """A tree's feature unless it is only a leaf, its contributions, and how many leaves it has."""
+    pseudo_rows = max(2.0, math.sqrt(len(sample.classes)))
+    leaves = leaves_of(root, len(sample))
+    contributions = held_out.of_cells(sample, leaves, pseudo_rows)
+    return as_feature(root, sample.shrinkage(pseudo_rows)), contributions, int(leaves.max()) + 1
