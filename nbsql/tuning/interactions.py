@@ -26,7 +26,7 @@ _MOST_TREE_COLUMNS = 64
 _MOST_COLUMNS_TIMES_CLASSES = 1_200
 _TWINS_PER_ROUND = 6
 _FIRST_DEPTH = 6
-_MOST_BAG_ROWS = 6_000
+_MOST_BAG_ROWS = 4_000
 
 # A tree flatters the rows that grew it, and its twin alone undersells the two together.
 _TRUST_IN_OWN_ROWS = 0.7

@@ -1,17 +1,19 @@
 """Non-negative feature weights that minimise held-out log loss, by projected Newton steps."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from nbsql.tuning.arrays import Flags, Floats, totals
-from nbsql.tuning.sample import Sample
+from nbsql.tuning.sample import FOLDS, Sample
 
 _MOST_STEPS = 25
-_LEAST_GAIN_PER_ROW = 1e-4
+_LEAST_GAIN_IN_A_STEP = 1e-3
 _MOST_HALVINGS = 20
 _MOST_PIVOTS = 8
+_JITTER = 1e-5
 
 # A fold pulls on the weights through its own loss, and again through its counts in the others'.
 # The second pull equals the first for a useless feature, and fades for a strong one.
@@ -39,16 +41,14 @@ class Objective:
         # The classes' shares among these rows, so that the weights hold under any priors.
         self._log_shares = np.log(np.maximum(sizes / sizes.sum(), 1e-13))[:, None]
         self._truth = np.arange(len(sizes))[:, None] == self._labels
-        # Only differences between classes count, so the first class needs no numbers.
-        self._terms = np.empty((len(contributions), len(sizes) - 1, judged))
-        for term, each in zip(self._terms, contributions, strict=True):
-            np.subtract(each[1:], each[0], out=term)
+        self._terms = contributions
         self._centres, self._ridges, self._bars = np.array(penalties).reshape(-1, 3).T
 
     def evidence(self, weights: Floats) -> Floats:
         """Scores without the prior, by class and row."""
         evidence = np.zeros(self._truth.shape)
-        evidence[1:] = np.tensordot(weights, self._terms, 1)
+        for index in np.flatnonzero(weights):
+            evidence += weights[index] * self._terms[index]
         return evidence
 
     def probabilities(self, evidence: Floats) -> Floats:
@@ -73,8 +73,8 @@ class Objective:
         value = self.loss(evidence) + self._penalty(weights)
         for _ in range(_MOST_STEPS):
             probabilities = self.probabilities(evidence)
-            errors = (probabilities - self._truth)[1:] * self._votes
-            gradient = np.tensordot(self._terms, errors, 2)
+            errors = (probabilities - self._truth) * self._votes
+            gradient = np.array([np.vdot(term, errors) for term in self._terms])
             gradient += self._ridges * (weights - self._centres) + self._bars
             moving = (weights > 0) | (gradient < 0)
             step = np.zeros(len(weights))
@@ -87,7 +87,7 @@ class Objective:
                     weights, evidence = weights + size * step, evidence + size * change
                     value = tried
                     break
-            if before - value < _LEAST_GAIN_PER_ROW * value:
+            if before - value < _LEAST_GAIN_IN_A_STEP * value:
                 break
         return weights
 
@@ -97,18 +97,20 @@ class Objective:
         One Newton step from `weights` finds those closely enough.
         """
         evidence, used = self.evidence(weights), weights > 0
-        probabilities = self.probabilities(evidence)
-        errors = (probabilities - self._truth)[1:] * self._votes
-        hessian, terms = self._hessian(probabilities, used), self._terms[used]
-        by_row = np.einsum("jcr,cr->jr", terms, errors)
-        by_row -= by_row.sum(axis=1, keepdims=True) * self._votes / self._votes.sum()
         folds = np.unique(self._folds)
-        for fold in folds if len(folds) > 1 else ():
-            rows = self._folds == fold
-            rest = 1 - self._votes[rows].sum() / self._votes.sum()
-            gradient = -_INFLUENCE * by_row[:, rows].sum(axis=1)
-            step = _newton_step(rest * hessian, gradient, weights[used])
-            evidence[1:, rows] += np.tensordot(step, terms[:, :, rows], 1)
+        if len(folds) < 2 or not used.any():
+            return evidence
+        errors = self.errors(evidence) * self._votes
+        hessian = self._hessian(self.probabilities(evidence), used)
+        terms = list(compress(self._terms, used))
+        slopes = np.array([totals(self._folds, (t * errors).sum(axis=0), FOLDS) for t in terms]).T
+        shares = totals(self._folds, self._votes, FOLDS) / self._votes.sum()
+        pulls = _INFLUENCE * (slopes - np.outer(shares, slopes.sum(axis=0)))
+        steps = np.zeros(pulls.shape)
+        for fold in folds:
+            steps[fold] = _newton_step((1 - shares[fold]) * hessian, -pulls[fold], weights[used])
+        for term, by_fold in zip(terms, steps.T, strict=True):
+            evidence += by_fold[self._folds] * term
         return evidence
 
     def worth_their_price(self, weights: Floats, prices: Floats) -> Flags:
@@ -135,16 +137,15 @@ class Objective:
 
     def _hessian(self, probabilities: Floats, among: Flags) -> Floats:
         """The covariance of the terms under each row's probabilities, summed over rows."""
-        terms, others = self._terms[among], probabilities[1:]
-        if len(others) == 1:
-            spread = terms[:, 0] * np.sqrt(self._votes * others[0] * probabilities[0])
-            products = spread @ spread.T
-        else:
-            means = np.einsum("jcr,cr->jr", terms, others) * np.sqrt(self._votes)
-            terms *= np.sqrt(self._votes * others)
-            spread = terms.reshape(len(terms), others.size)
-            products = spread @ spread.T - means @ means.T
-        hessian: Floats = products + np.diag(self._ridges[among])
+        is_binary = len(probabilities) == 2
+        scales = np.sqrt(self._votes * (probabilities.prod(axis=0) if is_binary else probabilities))
+        # Single precision halves the time, and can only bend the path to the same minimum.
+        spreads = np.empty((among.sum(), scales.size), dtype=np.float32)
+        for spread, term in zip(spreads, compress(self._terms, among), strict=True):
+            away = term[1] - term[0] if is_binary else term - np.einsum("cr,cr->r", term, probabilities)
+            np.multiply(away, scales, out=spread.reshape(scales.shape), casting="same_kind")
+        products = spreads @ spreads.T
+        hessian: Floats = products + np.diag(self._ridges[among] + _JITTER * products.diagonal())
         return hessian
 
 
