@@ -11,7 +11,7 @@ import duckdb
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(<!-- not run -->\n)?^```(python|sql|console)\n(.*?)^```", re.M | re.S)
 
 
@@ -32,6 +32,7 @@ def run_commands(block):
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    """An example fails by raising an error, or by its exit status."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     names = {"con": duckdb.connect()}
@@ -40,9 +41,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
             exec(compile(code, page.name, "exec"), names)
         elif kind == "sql":
             for statement in duckdb.extract_statements(code):
-                assert names["con"].execute(statement).fetchall() is not None
+                names["con"].execute(statement).fetchall()
         else:
-            assert list(run_commands(code))
+            assert list(run_commands(code)), "A console example has no command."
 
 
 def test_the_readme_shows_real_output(tmp_path, monkeypatch):

@@ -13,4 +13,4 @@ from nbsql.sklearn import NaiveBayesClassifier
     [NaiveBayesClassifier(method="classic"), NaiveBayesClassifier(method="auto")]
 )
 def test_estimator_check(estimator, check):
-    assert check(estimator) is None
+    check(estimator)  # It raises if the estimator does not conform.
