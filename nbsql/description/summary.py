@@ -3,15 +3,16 @@
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from nbsql.data import Classes
+from nbsql.description.rendering import render
 from nbsql.description.tables import ModelTables
 from nbsql.sql import Session
 from nbsql.storage import Event, Record
 
 _TELLING_VALUES = 5
+_NOTEBOOK_ROWS = 8
 
 # A feature that removes this share of the uncertainty about the class all but names it.
 _GIVEAWAY = 0.98
@@ -54,7 +55,11 @@ class Description:
     history: tuple[Event, ...]
 
     def _repr_html_(self) -> str:
-        return str(import_module("nbsql.report.notebook").summary_html(self))
+        """What a notebook shows: a fragment that takes its colours from the theme."""
+        kinds = {feature.name: feature.kind for feature in self.features}
+        return render(
+            "nbsql.description", "notebook.html", model=self, kinds=kinds, most=_NOTEBOOK_ROWS
+        )
 
 
 def describe(session: Session, name: str, record: Record, tables: ModelTables) -> Description:

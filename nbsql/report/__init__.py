@@ -1,4 +1,4 @@
-"""A model as HTML: a page to send on, and a summary for notebooks."""
+"""A model as one HTML page to send on."""
 
 from nbsql.report.page import write_report
 

@@ -11,8 +11,8 @@ from nbsql.report.canvas import COLOURS, FAINT, INK, LETTER_WIDTH, MUTED, blank,
 from nbsql.report.distributions import Distribution
 from nbsql.report.holdout import Roc
 from nbsql.report.nomogram import Axis, Mark
-from nbsql.report.wording import signed, stored_value, text, width
 from nbsql.scoring.evaluation import Evaluation
+from nbsql.wording import signed, stored_value, text, width
 
 _FULL, _HALF = 960, 460
 _MOST_STEPS_AS_BARS = 5

@@ -12,10 +12,10 @@ from nbsql.kinds.parts import IMPOSSIBLE
 from nbsql.report.distributions import Distribution
 from nbsql.report.probes import Probe, term_probe, value_probes
 from nbsql.report.topics import Topic, tables_of
-from nbsql.report.wording import MISSING
 from nbsql.scoring import Input, Scorer, build_scorer
 from nbsql.scoring.explanation import PRIOR, explanation_query
 from nbsql.sql import Session, Template
+from nbsql.wording import MISSING
 
 _sql = Template("report/values")
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from nbsql.data import Classes
 from nbsql.description import ModelTables, describe
+from nbsql.description.rendering import render
 from nbsql.errors import DependencyError
 from nbsql.output.replacing import PathLike, replacing
 from nbsql.report.distributions import read_distribution
 from nbsql.report.holdout import read_holdout
 from nbsql.report.nomogram import POINTS_PER_LOG_ODDS, PROBABILITY_SCALE, read_nomograms
 from nbsql.report.probes import can_probe
-from nbsql.report.rendering import render
 from nbsql.report.topics import Topic, tables_of, topics_of
 from nbsql.scoring import Input
 from nbsql.sources import Source, open_source
@@ -46,7 +46,9 @@ def write_report(
             with session.transaction():  # One snapshot, even if another thread commits meanwhile.
                 contents = _contents(session, model, rows)
             _log.info("Drawing the report")
-            draft.write_text(render("page.html", charts=charts, **contents), encoding="utf-8")
+            draft.write_text(
+                render("nbsql.report", "page.html", charts=charts, **contents), encoding="utf-8"
+            )
 
 
 def _import_charts() -> ModuleType:

@@ -11,7 +11,7 @@ from nbsql.kinds import Binned
 from nbsql.kinds.joint import Joint, split_cell
 from nbsql.report.distributions import Distribution
 from nbsql.report.topics import Topic
-from nbsql.report.wording import stored_value
+from nbsql.wording import stored_value
 
 _MOST_STEPS = 8
 

@@ -10,7 +10,6 @@ import pytest
 
 import nbsql
 from nbsql.report import write_report
-from nbsql.report.notebook import summary_html
 from nbsql.report.page import _contents
 from nbsql.sources import open_source
 from tests.conftest import ROOT
@@ -219,9 +218,10 @@ def test_without_matplotlib_only_the_report_is_refused(tmp_path):
     script = f"""
 import sys; sys.modules["matplotlib"] = None
 import duckdb, nbsql
-from nbsql.report import notebook, write_report
 model = nbsql.fit(duckdb.connect(), "m", {CUSTOMERS!r}, target="churned", method="classic")
-print(notebook.summary_html(model.describe()))
+print(model._repr_html_())
+assert "nbsql.report" not in sys.modules
+from nbsql.report import write_report
 write_report(model, {str(tmp_path / "report.html")!r})
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
@@ -232,6 +232,6 @@ write_report(model, {str(tmp_path / "report.html")!r})
 
 def test_the_notebook_summary_is_short(con):
     rows = "SELECT 'k' || i % 30 AS y, 'v' || i % 60 AS x FROM range(300) AS t(i)"
-    summary = summary_html(nbsql.fit(con, "m", rows, target="y", method="classic").describe())
+    summary = nbsql.fit(con, "m", rows, target="y", method="classic")._repr_html_()
     assert "and 22 more classes" in summary
     assert "gives the label away" in summary

@@ -6,7 +6,6 @@ import pytest
 
 import nbsql
 from nbsql.report import write_report
-from nbsql.report.notebook import summary_html
 from tests.conftest import ROOT
 
 pytest.importorskip("matplotlib")
@@ -83,7 +82,7 @@ def test_awkward_text_stays_text(con, show, classes):
     assert "$a$ <u id=x>" in chart_texts(page, "#nomogram")
     assert all(label in page.text_content("#confusion") for label in labels)
 
-    page.set_content(summary_html(model.describe()))
+    page.set_content(model._repr_html_())
     assert page.locator("#x, script").count() == 0
     assert AWKWARD[0] in page.inner_text("body")
 
