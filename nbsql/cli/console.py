@@ -3,57 +3,69 @@
 import logging
 import os
 import sys
+import textwrap
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
+
+from nbsql.wording import printable
+
+if TYPE_CHECKING:
+    from rich.live import Live
+    from rich.table import Table
 
 PATIENCE = 2.0
 """Seconds of silence before progress is shown."""
 
-_REDRAW = 0.1
 _BAR = 20
-_ERASE_LINE = "\r\x1b[K"
 _log, _trace = logging.getLogger("nbsql"), logging.getLogger("nbsql.sql")
 
 
 class Console(logging.Handler):
-    """Hears the library's log. Its lock keeps messages and the progress line apart."""
+    """Hears the library's log. Its lock keeps messages apart from the start of progress."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._reset(quiet=False)
+        self._reset(show_sql=False, quiet=False)
 
-    def _reset(self, quiet: bool) -> None:
-        self.step = "Working"
+    def _reset(self, show_sql: bool, quiet: bool) -> None:
         self.con: Any = None
         """The connection whose running query is measured."""
-        self._quiet, self._drawn = quiet, False
+        self.tells, self._shows_sql = not quiet, show_sql
+        self._step, self._started = "Working", time.monotonic()
         self._warned: set[str] = set()
-        self._done = threading.Event()
-        self._drawer = threading.Thread(target=self._draw_progress, daemon=True)
+        self._timer = threading.Timer(PATIENCE, self._start_progress)
+        self._live: Live | None = None
+
+    @property
+    def step(self) -> str:
+        """What is being done: the text of the progress line, and a heading in traced SQL."""
+        return self._step
+
+    @step.setter
+    def step(self, text: str) -> None:
+        self._step = printable(text)
+        if self._shows_sql:
+            self._say(self._step)
 
     @property
     def shows_progress(self) -> bool:
-        return sys.stderr.isatty() and not self._quiet and os.environ.get("TERM") != "dumb"
-
-    @property
-    def tells(self) -> bool:
-        return not self._quiet
+        return sys.stderr.isatty() and self.tells and not _is_dumb()
 
     @contextmanager
     def listening(self, show_sql: bool = False, quiet: bool = False) -> Iterator[None]:
         """For the length of one command."""
-        self._reset(quiet)
+        self._reset(show_sql, quiet)
         _log.addHandler(self)
         _log.setLevel(logging.INFO)
         _trace.setLevel(logging.DEBUG if show_sql else logging.NOTSET)
-        if self.shows_progress:
-            self._drawer.start()
         try:
+            if self.shows_progress:
+                self._timer.start()
             yield
         finally:
             self.end_progress()
@@ -62,63 +74,87 @@ class Console(logging.Handler):
                 logger.setLevel(logging.NOTSET)
 
     def emit(self, record: logging.LogRecord) -> None:
-        from nbsql.output.terminal import printable
-
         message = record.getMessage()
         if record.name == _trace.name:
-            self._write(message + "\n")
+            self._write(sql_for(sys.stderr, message + "\n"))
         elif record.levelno < logging.WARNING:
             self.step = message
         elif message not in self._warned:
             self._warned.add(message)
-            self._write(f"{styled('Warning:', fg='yellow')} {printable(message)}")
+            self._say(f"{styled('Warning:', fg='yellow')} {printable(message)}")
 
     def tell(self, text: str) -> None:
         """Say what was done."""
         if self.tells:
-            self._write(text)
+            self._say(text)
 
     def end_progress(self) -> None:
         """Call before writing results, which may land on the same terminal."""
-        self._done.set()
-        if self._drawer.is_alive():
-            self._drawer.join()
-        self._erase()
+        self._timer.cancel()
+        if self._timer.is_alive():
+            self._timer.join()
+        if self._live:
+            self._live.stop()
+            self._live = None
 
-    def _write(self, text: str) -> None:
+    def _say(self, text: str) -> None:
+        """Among traced statements, words are comments, so that the whole is still SQL."""
+        self._write(textwrap.indent(text, "-- ") if self._shows_sql else text)
+
+    def _write(self, text: str | bytes) -> None:
         with self.lock:  # type: ignore[union-attr]
-            self._erase()
-            click.echo(text, err=True)
+            if self._live and isinstance(text, str):
+                from rich.segment import Segment, Segments
 
-    def _erase(self) -> None:
-        if self._drawn:
-            self._drawn = False
-            click.echo(_ERASE_LINE, err=True, nl=False)
+                self._live.console.print(Segments([Segment(text + "\n")]), crop=False)
+            else:
+                click.echo(text, err=True)
 
-    def _draw_progress(self) -> None:
-        started = time.monotonic()
-        self._done.wait(PATIENCE)
-        while not self._done.wait(_REDRAW):
-            line = self._progress_line(time.monotonic() - started)
-            with self.lock:  # type: ignore[union-attr]
-                self._drawn = True
-                click.echo(_ERASE_LINE + line, err=True, nl=False)
+    def _start_progress(self) -> None:
+        from rich.console import Console as Screen
+        from rich.live import Live
 
-    def _progress_line(self, seconds: float) -> str:
-        from nbsql.output.terminal import printable, shortened
+        with self.lock:  # type: ignore[union-attr]
+            self._live = Live(
+                console=Screen(stderr=True),
+                get_renderable=self._progress,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._live.start(refresh=True)
+            self._live.console.show_cursor()  # Else a killed process leaves it hidden.
+
+    def _progress(self) -> "Table":
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
 
         percent = -1.0
         with suppress(Exception):  # No connection is open, or it is closing.
             percent = self.con.query_progress()
-        line = f"{seconds:3.0f} s  {printable(self.step)}"
-        if percent > 0:
-            line += f"  {'█' * round(percent / 100 * _BAR):░<{_BAR}} {percent:.0f}%"
-        return shortened(line, (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1)
+        seconds = time.monotonic() - self._started
+        words = Text(f"{seconds:3.0f} s  {self._step}", no_wrap=True, overflow="crop")
+        measure = (ProgressBar(completed=percent, width=_BAR), f"{percent:.0f}%")
+        line = Table.grid(padding=(0, 2))
+        line.add_row(words, *(measure if percent > 0 else ()))
+        return line
+
+
+def sql_for(stream: TextIO, sql: str) -> str | bytes:
+    """What `click.echo` should be given: harmless text for a terminal, exact UTF-8 for a pipe."""
+    if stream.isatty():
+        return "\n".join(map(printable, sql.split("\n")))
+    return sql.encode(errors="backslashreplace")  # From text, click would strip escape codes.
 
 
 def styled(text: str, **style: Any) -> str:
     """In colour, which `click.echo` removes again in a pipe."""
-    return text if os.environ.get("NO_COLOR") else click.style(text, **style)
+    return text if os.environ.get("NO_COLOR") or _is_dumb() else click.style(text, **style)
+
+
+def _is_dumb() -> bool:
+    return os.environ.get("TERM") in ("dumb", "unknown")
 
 
 console = Console()

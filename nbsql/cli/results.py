@@ -10,10 +10,11 @@ from typing import Any
 
 import click
 
-from nbsql.cli.console import console
+from nbsql.cli.console import console, sql_for
 from nbsql.output import write_file, write_stream, write_table
 from nbsql.output.files import file_format
 from nbsql.sql import Session, Sql, Template
+from nbsql.wording import spelt
 
 _sql = Template("cli/rows")
 
@@ -86,25 +87,24 @@ class Destination:
         if self.shape == "table":
             print_text(report.text())
         elif self.shape == "json":
-            console.end_progress()
-            click.echo(json.dumps(_plain(report.document), indent=2, ensure_ascii=False).encode())
+            print_text(json.dumps(_plain(report.document), indent=2, ensure_ascii=False).encode())
         else:
             cells = [[spelt(cell) for cell in record] for record in report.records]
             columns = {name: [row[n] for row in cells] for n, name in enumerate(report.header)}
             self.write(Session(con), _sql.from_columns(columns), report.header)
 
 
-def print_text(text: str) -> None:
+def print_text(text: str | bytes) -> None:
     console.end_progress()
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "replace").decode(encoding))
+    if isinstance(text, str):
+        encoding = sys.stdout.encoding or "utf-8"
+        text = text.encode(encoding, "replace").decode(encoding)
+    click.echo(text)
 
 
-def spelt(value: Any) -> str:
-    """A label or a figure as DuckDB writes it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value)
+def print_sql(sql: str) -> None:
+    """To standard output: exactly as it is in a pipe, and harmless on a terminal."""
+    print_text(sql_for(sys.stdout, sql))
 
 
 def _plain(value: Any) -> Any:

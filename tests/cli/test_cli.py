@@ -271,6 +271,19 @@ def test_show_sql(fitted):
     result = run("predict new.csv --show-sql")
     assert "read_csv" in result.stderr
     assert result.stdout == run("predict new.csv").stdout
+    assert "\n-- Predicting\n" in result.stderr
+
+
+def test_traced_sql_has_headings_and_runs_from_a_pipe():
+    Path("t.csv").write_text('x,y\na,café\na,café\nb,"\x1b[1m\nb"\n', encoding="utf-8")
+    traced = run("fit t.csv -t y --method classic --show-sql").stderr
+    steps = ["Reading the rows", "Counting 3 rows", "Storing the model", "Summarising the model"]
+    assert [line for line in re.findall(r"^-- (.*)", traced, re.M) if line in steps] == steps
+    Path("models.duckdb").unlink()
+    with duckdb.connect() as con:
+        con.execute(traced)
+        scored = con.sql("SELECT nb_y.probability({'x': 'b'}, ?)", params=["\x1b[1m\nb"])
+        assert scored.fetchall() == [(pytest.approx(4 / 7),)]  # 1/3 * 2/3 against 2/3 * 1/4.
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ ENDLESS = "SELECT range % 7 AS x, range % 2 AS y FROM range(10000000000000) WHER
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("NBSQL_DB", raising=False)
+    monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     Path("t.csv").write_text("x,y\na,yes\na,yes\nb,no\n")
@@ -42,30 +43,67 @@ def read_until(terminal, wanted=None):
     return seen.decode(errors="replace")
 
 
-def on_terminal(*arguments):
+def on_terminal(*arguments, program=NBSQL):
     ours, theirs = pty.openpty()
-    process = subprocess.Popen([*NBSQL, *arguments], stdout=theirs, stderr=theirs)
+    process = subprocess.Popen([*program, *arguments], stdout=theirs, stderr=theirs)
     os.close(theirs)
     return process, ours
 
 
-def test_help_imports_neither_duckdb_nor_jinja():
+def test_help_imports_no_heavy_library():
     script = """
 import sys
 from nbsql.cli import main
 for name in [[], *([name] for name in main.commands)]:
     main([*name, "--help"], standalone_mode=False)
-sys.exit(bool({"duckdb", "jinja2"} & set(sys.modules)))
+sys.exit(bool({"duckdb", "jinja2", "rich"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 
 
-def test_a_terminal_gets_a_table():
-    process, terminal = on_terminal("classify", "t.csv", *FIT[1:])
-    shown = read_until(terminal)
+def shown_on_terminal(*arguments, **options):
+    process, terminal = on_terminal(*arguments, **options)
+    shown = ""
+    while more := read_until(terminal):
+        shown += more
     os.close(terminal)
     assert process.wait() == 0
+    return shown
+
+
+def test_piped_output_does_not_import_rich(monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = run("classify", "t.csv", *FIT[1:])
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, imported & {"duckdb", "rich"}) == (0, {"duckdb"})
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "styled"),
+    [("TERM", "xterm", True), ("TERM", "dumb", False), ("NO_COLOR", "1", False)],
+)
+def test_a_terminal_gets_a_table(monkeypatch, name, value, styled):
+    monkeypatch.setenv(name, value)
+    shown = shown_on_terminal("classify", "t.csv", *FIT[1:])
     assert "prediction  probability" in shown
+    assert ("\x1b[1m" in shown) == styled
+
+
+def test_traced_sql_cannot_steer_a_terminal():
+    shown = shown_on_terminal(
+        "fit", 'SELECT x AS "x\x1b[2J", y FROM "t.csv"', *FIT[2:], "--show-sql"
+    )
+    assert "-- Reading the rows\r\n" in shown
+    assert r'"x\x1b[2J"' in shown
+    assert "\x1b[2J" not in shown
+
+
+def test_printed_sql_is_exact_in_a_pipe_and_harmless_on_a_terminal(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    script = r"from nbsql.cli.results import print_sql; print_sql('SELECT\n$$\x1b[2J\xe9$$')"
+    program = [sys.executable, "-c", script]
+    assert subprocess.check_output(program) == "SELECT\n$$\x1b[2Jé$$\n".encode()
+    assert shown_on_terminal(program=program) == "SELECT\r\n$$\\x1b[2J?$$\r\n"
 
 
 def test_progress_shows_on_a_terminal_only_and_ctrl_c_leaves_nothing():
@@ -79,7 +117,7 @@ def test_progress_shows_on_a_terminal_only_and_ctrl_c_leaves_nothing():
         assert "Reading the rows" in read_until(terminal, b"3 s  Reading the rows")
         for each in (process, piped):
             each.send_signal(signal.SIGINT)
-        assert read_until(terminal).endswith("\r\x1b[KInterrupted.\r\n")
+        assert read_until(terminal).endswith("\x1b[2KInterrupted.\r\n")
         assert piped.communicate(timeout=60) == (b"", b"Interrupted.\n")
         assert (process.wait(), piped.returncode) == (130, 130)
     finally:

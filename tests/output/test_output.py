@@ -133,29 +133,3 @@ def test_appending_and_a_closed_pipe(tmp_path):
         assert process.stdout.readline() == b"range\n"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
-
-
-def test_a_table_is_aligned_and_harmless(session):
-    query = """FROM (VALUES
-        ('日本', 0.123456::DOUBLE, MAP {'a': 0.5::DOUBLE}), (chr(27) || '[2J', 12, NULL)
-    ) v(name, p, ps)"""
-    assert printed(session, query, "table").splitlines() == [
-        "name           p  ps",
-        "-------  -------  ---------",
-        "日本      0.1235  a: 0.5000",
-        r"\x1b[2J  12.0000",
-    ]
-
-
-def test_a_large_table_is_cut_to_the_terminal(session, monkeypatch):
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
-    monkeypatch.setenv("COLUMNS", "80")
-    fill = ", ".join(f"repeat('x', 50) AS c{n}" for n in range(9))
-    query = f"SELECT range AS id, {fill}, 'yes' AS prediction, 1 AS probability FROM range(1000)"
-    lines = printed(session, query, "table", Terminal()).splitlines()
-    assert max(map(len, lines)) <= 80
-    assert {"id", "prediction", "probability"} <= set(lines[0].split())
-    assert "first 100 rows" in lines[-1]

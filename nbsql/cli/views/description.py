@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from nbsql.cli.results import Report, spelt
+from nbsql.cli.results import Report
 from nbsql.cli.views import layout
-from nbsql.cli.views.layout import bar, count, facts, left_off, named_value, section, table
+from nbsql.cli.views.layout import facts, left_off, section, table
 from nbsql.cli.views.summary import estimate, rows_used
 from nbsql.description import Description
 from nbsql.errors import ColumnError, suggestion
 from nbsql.model import Model
+from nbsql.output.terminal import bar
 from nbsql.sql import Template
 from nbsql.sql.columns import fold_case
+from nbsql.wording import MISSING, count, counted, decimal, named_value, quoted, spelt
 
 _sql = Template("cli/describe")
 
@@ -87,7 +89,7 @@ def _overview(about: Description) -> str:
         ("Target", about.target),
         ("Method", about.method),
         ("Rows", rows_used(about)),
-        ("Since fit", f"{layout.counted(since, 'row')} added" if since else "no rows added"),
+        ("Since fit", f"{counted(since, 'row')} added" if since else "no rows added"),
         ("Accuracy", estimate(about)),
     ]
     return section(f"Model {about.name!r}", facts(lines))
@@ -105,7 +107,7 @@ def _classes(model: Model, about: Description) -> str:
                 phrases.setdefault(feature, f"{feature} near {value}")
             else:
                 phrases[feature, value] = (
-                    layout.shown_value(value) if feature in bags else named_value(feature, value)
+                    quoted(value) if feature in bags else named_value(feature, value)
                 )
         telling = list(phrases.values())
         lines = [", ".join(telling)] if bags or len(shown) > 6 else telling or [""]
@@ -147,9 +149,7 @@ def _shares(name: str, shares: Sequence[Share], about: Description) -> str:
         return ""
     by_value: dict[str, dict[Any, float]] = defaultdict(dict)
     for share in own:
-        by_value["(missing)" if share.value is None else share.value][share.label] = (
-            share.probability
-        )
+        by_value[MISSING if share.value is None else share.value][share.label] = share.probability
     labels = [each.label for each in about.classes]
     if len(labels) <= _MOST_COLUMNS:
         rows = [(value, *(row.get(k, 0.0) for k in labels)) for value, row in by_value.items()]
@@ -163,7 +163,7 @@ def _shares(name: str, shares: Sequence[Share], about: Description) -> str:
 
 def _commonest(shares: dict[Any, float]) -> str:
     top = sorted(shares, key=lambda label: -shares[label])[:3]
-    return ", ".join(f"{spelt(label)} {shares[label]:.3f}" for label in top)
+    return ", ".join(f"{spelt(label)} {decimal(shares[label])}" for label in top)
 
 
 def _history(about: Description) -> str:

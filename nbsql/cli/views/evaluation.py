@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nbsql.cli.results import Report, spelt
+from nbsql.cli.results import Report
 from nbsql.cli.views import layout
-from nbsql.cli.views.layout import count, counted, facts, left_off, page, percent, section, table
+from nbsql.cli.views.layout import facts, left_off, page, section, table
 from nbsql.learning.cross_validation import CrossValidation
 from nbsql.scoring.evaluation import Evaluation
+from nbsql.wording import count, counted, decimal, percent, spelt
 
 _NAMES = {"macro_f1": "Macro F1", "roc_auc": "ROC AUC", "brier_score": "Brier score"}
 _SHARES = ("accuracy", "baseline", "balanced_accuracy", "coverage", "decided_accuracy")
@@ -52,7 +53,7 @@ def _name(metric: str) -> str:
 
 
 def _value(metric: str, value: float) -> str:
-    return percent(value) if metric in _SHARES else f"{value:.3f}"
+    return percent(value) if metric in _SHARES else decimal(value)
 
 
 def _metrics(result: Evaluation, may_abstain: bool) -> str:

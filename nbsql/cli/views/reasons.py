@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from nbsql.cli.console import styled
 from nbsql.cli.inputs import first_rows
-from nbsql.cli.results import spelt
 from nbsql.cli.views import layout
-from nbsql.cli.views.layout import bar, faint, named_value, page, percent, section
+from nbsql.cli.views.layout import faint, page, section
 from nbsql.model import Model
-from nbsql.output.terminal import padded, printable, shortened, text_width
+from nbsql.output.terminal import aligned, bar
 from nbsql.scoring import Scorer
 from nbsql.scoring.explanation import PRIOR
 from nbsql.sources import Source
 from nbsql.sql import Session, Template, find_column
+from nbsql.wording import named_value, percent, shortened, spelt
 
 _sql = Template("cli/predictions")
 
@@ -43,11 +44,7 @@ def reasons_text(
     scorer = model.scorer(session)
     lines = [_lines(scorer, *row[:3]) for row in found[:shown]]
 
-    # One scale for all the rows, so that their bars can be compared.
-    every = [line for row in lines for line in row]
-    scale = max((abs(x) for *_, x in every if math.isfinite(x)), default=0)
-    longest = max((text_width(text) for _, text, _ in every), default=0)
-    room = min(longest, max(16, layout.width() - _BAR - 22))
+    drawn = iter(_drawn([line for row in lines for line in row]))
     blocks = []
     for number, ((top, _, _, *cells), own) in enumerate(zip(found, lines, strict=False), 1):
         name = shortened(", ".join(map(named_value, kept, cells)), 60) or f"Row {number}"
@@ -55,8 +52,8 @@ def reasons_text(
             blocks.append(section(name, "No class can have this row."))
             continue
         first, second = (f"{spelt(each['class'])} {percent(each['probability'])}" for each in top)
-        drawn = [_drawn(line, room, scale) for line in own]
-        blocks.append(section(f"{name}: {first}", *drawn, aside=f"next: {second}"))
+        body = islice(drawn, len(own))
+        blocks.append(section(f"{name}: {first}", *body, aside=f"next: {second}"))
     notes = ["Each figure is what that value adds to the log-odds over the next class."]
     if len(found) > shown and not most:
         notes.append(f"Showing the first {shown} rows. For more, give --rows.")
@@ -68,18 +65,19 @@ def _lines(scorer: Scorer, top: Any, in_favour: Any, against: Any) -> list[Line]
         return []
     first, second = (scorer.log_priors[scorer.classes.index(c["class"], "class")] for c in top)
     lines = [
-        (
-            "" if rank else side,
-            printable(named_value(reason["feature"], reason["value"])),
-            reason["evidence"],
-        )
+        ("" if rank else side, named_value(reason["feature"], reason["value"]), reason["evidence"])
         for side, reasons in (("for", in_favour), ("against", against))
         for rank, reason in enumerate(reasons)
     ]
     return [*lines, ("start", PRIOR, first - second)]
 
 
-def _drawn(line: Line, room: int, scale: float) -> str:
-    side, text, evidence = line
-    drawing = styled(bar(evidence, scale, _BAR), fg="green" if evidence > 0 else "red")
-    return f"{faint(side.ljust(7))}  {padded(text, room)}  {evidence:+6.2f} {drawing}"
+def _drawn(lines: Sequence[Line]) -> list[str]:
+    """One table and one scale for all the rows, so that their bars can be compared."""
+    scale = max((abs(x) for *_, x in lines if math.isfinite(x)), default=0)
+    cells = [(side, text, f"{x:+.2f}") for side, text, x in lines]
+    texts = aligned((), cells, (False, False, True), max(33, layout.width() - _BAR - 5))
+    return [
+        f"{text} {styled(bar(x, scale, _BAR), fg='green' if x > 0 else 'red')}"
+        for text, (*_, x) in zip(texts, lines, strict=True)
+    ]

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from nbsql.cli.console import console
-from nbsql.cli.results import Report, spelt
-from nbsql.cli.views.layout import counted, facts, percent, section, some, table
+from nbsql.cli.results import Report
+from nbsql.cli.views.layout import facts, section, table
 from nbsql.description import Description
 from nbsql.model import Model
+from nbsql.wording import count, counted, percent, some, spelt
 
 _log = logging.getLogger("nbsql")
 _DONE = {"update": "Learnt", "forget": "Forgot", "merge": "Merged"}
@@ -20,7 +21,7 @@ def tell_fitted(model: Model, database: str | None = None) -> None:
     console.step = "Summarising the model"
     about = model.describe()
     whole = sum(each.rows for each in about.classes)
-    classes = [f"{spelt(each.label)} {each.rows / whole:.0%}" for each in about.classes]
+    classes = [f"{spelt(each.label)} {percent(each.rows / whole)}" for each in about.classes]
     singles = (each for each in about.features if each.kind != "joint")
     strongest = [each.name for each in singles if each.importance > 0][:_FEW]
     left_out = [f"{column} ({reason})" for column, reason in about.left_out.items()]
@@ -39,10 +40,10 @@ def tell_fitted(model: Model, database: str | None = None) -> None:
 
 
 def rows_used(about: Description) -> str:
-    text = f"{about.rows:,} used"
+    text = f"{count(about.rows)} used"
     if about.unlabelled_rows:
         fate = "used by EM" if about.semi_supervised else "left out"
-        text += f"; {about.unlabelled_rows:,} without a label {fate}"
+        text += f"; {count(about.unlabelled_rows)} without a label {fate}"
     return text
 
 
@@ -67,7 +68,7 @@ def telling_change(model: Model) -> Iterator[None]:
         text = f"{_DONE[event.operation]} {counted(event.rows, 'row')}"
         if event.unlabelled_rows:
             fate = "and" if model.plan.semi_supervision else "leaving out"
-            text += f", {fate} {event.unlabelled_rows:,} without a label"
+            text += f", {fate} {count(event.unlabelled_rows)} without a label"
         console.tell(f"{text}. {model.name!r} now holds {counted(model.record.rows, 'row')}.")
 
 
