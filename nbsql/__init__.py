@@ -22,6 +22,7 @@ from nbsql.errors import (
 
 if TYPE_CHECKING:
     from nbsql.api import cross_validate, drop, fit, load, models
+    from nbsql.description import Description
     from nbsql.kinds import (
         Bernoulli,
         Binned,
@@ -29,13 +30,18 @@ if TYPE_CHECKING:
         Complement,
         Gaussian,
         KernelDensity,
+        Kind,
         Multinomial,
         Poisson,
         Text,
     )
+    from nbsql.learning.cross_validation import CrossValidation
     from nbsql.model import Model
     from nbsql.portable import import_model
+    from nbsql.scoring.evaluation import Evaluation
+    from nbsql.scoring.single import Prediction
     from nbsql.sources import File
+    from nbsql.storage import Metadata
 
 __all__ = [
     "Bernoulli",
@@ -44,13 +50,18 @@ __all__ = [
     "ColumnError",
     "Complement",
     "ConflictError",
+    "CrossValidation",
     "DataError",
     "DatabaseError",
     "DependencyError",
+    "Description",
+    "Evaluation",
     "File",
     "Gaussian",
     "KernelDensity",
+    "Kind",
     "LimitError",
+    "Metadata",
     "Model",
     "ModelError",
     "ModelExistsError",
@@ -60,6 +71,7 @@ __all__ = [
     "OptionError",
     "OutputError",
     "Poisson",
+    "Prediction",
     "SourceError",
     "Text",
     "cross_validate",
@@ -75,10 +87,10 @@ logging.getLogger("nbsql").addHandler(logging.NullHandler())
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `nbsql --help` does not wait for DuckDB.
-    if name in ("sklearn", "spark"):
+    if name in ("sklearn", "spark", "portable", "report", "sources"):
         return import_module(f"nbsql.{name}")
     if name in __all__:
-        for module in ("sources", "kinds", "api", "portable"):
+        for module in ("sources", "kinds", "api", "model", "portable"):
             if found := getattr(import_module(f"nbsql.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'nbsql' has no attribute {name!r}")

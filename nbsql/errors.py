@@ -12,6 +12,10 @@ class OptionError(NbsqlError, ValueError):
     """An option has a value that makes no sense."""
 
 
+class UnknownOptionError(OptionError, TypeError):
+    """No option has that name."""
+
+
 class LimitError(OptionError):
     """The input is past one of the limits in `nbsql.limits`."""
 

@@ -8,6 +8,8 @@ LIMITS = {
     "bins": 1_000,
     "words in an n-gram": 8,
     "folds": 1_000,
+    "columns with a covariance": 100,
+    "columns of a sparse matrix": 100_000_000,
     "numeric columns times classes": 5_000_000,
 }
 

@@ -1,20 +1,22 @@
 """The one counter. It groups by whatever `nb__class` holds: a label, or a label and a fold."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from nbsql.data import Statistics, WeightedRows
-from nbsql.kinds import Feature, readings_of
-from nbsql.kinds.tallies import Levels, Moments, Terms, Total
+from nbsql.data.statistics import NO_IDF
+from nbsql.kinds import Feature, casts_of
+from nbsql.kinds.aggregates import Amount, Bag, Levels, Measurement
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
 from nbsql.sql import Sql, Template, identifier
 
 _sql = Template("counting/counts")
 _relations = Template("sql/relations")
+_terms_sql = Template("counting/terms")
 _moments = Template("counting/moments")
 
 T = TypeVar("T")
-Asked = tuple[T, Feature]
+Asked = list[tuple[Feature, T]]
 
 # Every grouping set has a hash table per thread, and GROUPING() takes at most 63 keys.
 _MOST_GROUPING_KEYS = 32
@@ -31,77 +33,72 @@ _LEAST_ROWS_TO_SPREAD = 500
 
 
 def count(
-    examples: WeightedRows,
-    features: Sequence[Feature],
-    idf: Sql | None = None,
-    classes: Sql | None = None,
+    rows: WeightedRows, features: Sequence[Feature], idf: Sql = NO_IDF, classes: Sql | None = None
 ) -> Statistics:
-    """Count the examples into scratch tables. Giving `classes` saves a scan."""
-    session = examples.session
-    idf = idf or _sql.no_idf()
-    classes = classes or count_classes(examples)
+    """Count the rows into scratch tables. Giving `classes` saves a scan."""
+    session = rows.session
+    classes = classes or count_classes(rows)
+    asked = [(feature, each) for feature in features for each in feature.kind.aggregates(feature)]
     queries = [
-        *_levels(examples, _asked(features, Levels)),
-        *_totals(examples, _asked(features, Total)),
-        *(_terms(examples, tally, feature, idf) for tally, feature in _asked(features, Terms)),
+        *_levels(rows, _only(asked, Levels)),
+        *_amounts(rows, _only(asked, Amount)),
+        *(_terms(rows, feature, bag, idf) for feature, bag in _only(asked, Bag)),
     ]
     counts = session.scratch("counts", _sql.no_counts(classes))
     moments = session.scratch("moments", _moments.empty(classes))
     for query in queries:
-        session.run(_sql.insert(counts, query))
-    for batch in _batches(_asked(features, Moments), _MOST_AGGREGATED_COLUMNS):
-        _count_moments(examples, batch, moments)
+        session.run(_sql.insert(counts, [query]))
+    for batch in _batches(_only(asked, Measurement), _MOST_AGGREGATED_COLUMNS):
+        _count_moments(rows, batch, moments)
     return Statistics(classes, counts, moments, idf)
 
 
-def count_classes(examples: WeightedRows) -> Sql:
+def count_classes(rows: WeightedRows) -> Sql:
     """A table of (class, n)."""
-    return examples.session.scratch("classes", _sql.classes(examples.relation))
+    return rows.session.scratch("classes", _sql.classes(rows.relation))
 
 
-def measure_idf(examples: WeightedRows, features: Sequence[Feature]) -> Sql:
+def measure_idf(rows: WeightedRows, features: Sequence[Feature]) -> Sql:
     """How rare each word is, for the features that weigh words by it."""
-    queries = [
-        _sql.idf(tally, _rows_to_tokenise(examples, feature), examples.relation)
-        for tally, feature in _asked(features, Terms)
-        if tally.bag.tfidf
-    ]
-    return examples.session.scratch("idf", _sql.union(queries)) if queries else _sql.no_idf()
-
-
-def _asked(features: Sequence[Feature], shape: type[T]) -> list[Asked[T]]:
-    return [
-        (tally, feature)
+    bags = [
+        (feature.name, each, _rows_to_tokenise(rows, feature))
         for feature in features
-        for tally in feature.kind.tallies(feature)
-        if isinstance(tally, shape)
+        if feature.kind.counts_terms(feature.columns)
+        for each in feature.kind.aggregates(feature)
+        if isinstance(each, Bag) and each.tfidf
     ]
+    return rows.session.scratch("idf", _terms_sql.idf(bags, rows.relation)) if bags else NO_IDF
 
 
-def _batches(asked: list[Asked[T]], size: int) -> Iterator[list[Asked[T]]]:
+def _only(asked: Asked[Any], shape: type[T]) -> Asked[T]:
+    return [(feature, each) for feature, each in asked if isinstance(each, shape)]
+
+
+def _batches(asked: Asked[T], size: int) -> Iterator[Asked[T]]:
     return (asked[start : start + size] for start in range(0, len(asked), size))
 
 
-def _rows(examples: WeightedRows, batch: list[Asked[T]]) -> Sql:
-    features = {feature.name: feature for _, feature in batch}
-    return examples.read(readings_of(features.values()))
+def _read(rows: WeightedRows, batch: Asked[T]) -> Sql:
+    return rows.read(casts_of({feature.name: feature for feature, _ in batch}.values()))
 
 
-def _levels(examples: WeightedRows, asked: list[Asked[Levels]]) -> Iterator[Sql]:
-    few_rows = examples.size <= _FEW_ROWS
+def _levels(rows: WeightedRows, asked: Asked[Levels]) -> Iterator[Sql]:
+    few_rows = rows.size <= _FEW_ROWS
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS) if few_rows else _scans(asked):
-        tallies = [tally for tally, _ in batch]
-        distinct = dict.fromkeys(key for tally in tallies for key in tally.keys)
+        distinct = dict.fromkeys(key for _, levels in batch for key in levels.keys)
         keys = {key: identifier(f"key{number}") for number, key in enumerate(distinct, 1)}
-        shape = _sql.levels_unpivoted if few_rows else _sql.levels_by_sets
-        yield shape(_rows(examples, batch), tallies, keys, examples.weighted)
+        with_gaps = [feature.name for feature, levels in batch if levels.keep_missing]
+        if few_rows:
+            yield _sql.levels_unpivoted(_read(rows, batch), batch, keys, with_gaps, rows.weighted)
+        else:
+            yield _sql.levels_by_sets(_read(rows, batch), batch, keys, with_gaps, rows.weighted)
 
 
-def _scans(asked: list[Asked[Levels]]) -> Iterator[list[Asked[Levels]]]:
-    """As many tallies per scan as GROUPING SETS takes well, no two with the same keys."""
-    batch: list[Asked[Levels]] = []
+def _scans(asked: Asked[Levels]) -> Iterator[Asked[Levels]]:
+    """As many features per scan as GROUPING SETS takes well, no two with the same keys."""
+    batch: Asked[Levels] = []
     for each in asked:
-        sets = {frozenset(tally.keys) for tally, _ in [*batch, each]}
+        sets = {frozenset(levels.keys) for _, levels in [*batch, each]}
         too_big = (
             len(sets) > _MOST_GROUPING_SETS or len(frozenset().union(*sets)) > _MOST_GROUPING_KEYS
         )
@@ -113,35 +110,30 @@ def _scans(asked: list[Asked[Levels]]) -> Iterator[list[Asked[Levels]]]:
         yield batch
 
 
-def _totals(examples: WeightedRows, asked: list[Asked[Total]]) -> Iterator[Sql]:
+def _amounts(rows: WeightedRows, asked: Asked[Amount]) -> Iterator[Sql]:
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS):
         lanes = _batches(batch, _COLUMNS_PER_LANE)
-        yield _sql.union(
-            [_sql.totals(_rows(examples, lane), [t for t, _ in lane]) for lane in lanes]
-        )
+        yield _sql.amounts([(_read(rows, lane), lane) for lane in lanes])
 
 
-def _terms(examples: WeightedRows, tally: Terms, feature: Feature, idf: Sql) -> Sql:
-    rows = _rows_to_tokenise(examples, feature, numbered=tally.bag.tfidf)
-    if tally.bag.tfidf:
-        return _sql.tfidf_terms(tally, rows, idf)
-    return _sql.terms(tally, rows, examples.weighted)
+def _terms(rows: WeightedRows, feature: Feature, bag: Bag, idf: Sql) -> Sql:
+    relation = _rows_to_tokenise(rows, feature, numbered=bag.tfidf)
+    if bag.tfidf:
+        return _terms_sql.tfidf_terms(feature.name, bag, relation, idf)
+    return _terms_sql.terms(feature.name, bag, relation, rows.weighted)
 
 
-def _rows_to_tokenise(examples: WeightedRows, feature: Feature, numbered: bool = False) -> Sql:
-    rows = examples.read(feature.readings, numbered)
-    worthwhile = _LEAST_ROWS_TO_SPREAD <= examples.size <= MOST_ROWS_IN_ONE_GROUP
-    return _relations.spread_over_threads(rows) if worthwhile else rows
+def _rows_to_tokenise(rows: WeightedRows, feature: Feature, numbered: bool = False) -> Sql:
+    relation = rows.read(feature.casts, numbered)
+    worthwhile = _LEAST_ROWS_TO_SPREAD <= rows.size <= MOST_ROWS_IN_ONE_GROUP
+    return _relations.spread_over_threads(relation) if worthwhile else relation
 
 
-def _count_moments(examples: WeightedRows, batch: list[Asked[Moments]], table: Sql) -> None:
+def _count_moments(rows: WeightedRows, batch: Asked[Measurement], table: Sql) -> None:
     """One pass where that is exact enough; else a second, around the means of the first."""
-    session = examples.session
-    queries = [
-        _moments.first_pass(_rows(examples, lane), [tally for tally, _ in lane], examples.weighted)
-        for lane in _batches(batch, _COLUMNS_PER_LANE)
-    ]
-    session.run(_sql.insert(table, _sql.union(queries)))
+    session, lanes = rows.session, _batches(batch, _COLUMNS_PER_LANE)
+    queries = [_moments.first_pass(_read(rows, lane), lane, rows.weighted) for lane in lanes]
+    session.run(_sql.insert(table, queries))
     inexact = {name for (name,) in session.rows(_moments.inexact(table))}
-    if again := [(tally, feature) for tally, feature in batch if tally.feature in inexact]:
-        session.run(_moments.second_pass(_rows(examples, again), [t for t, _ in again], table))
+    if again := [(feature, each) for feature, each in batch if feature.name in inexact]:
+        session.run(_moments.second_pass(_read(rows, again), again, table))

@@ -1,4 +1,4 @@
-"""Stratified folds, and the statistics of all the rows but one fold's."""
+"""Folds, and the statistics of all the rows but one fold's."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,8 +6,9 @@ from dataclasses import replace
 from nbsql.counting.arithmetic import add, difference
 from nbsql.counting.counter import count
 from nbsql.data import Statistics, WeightedRows
+from nbsql.errors import DataError
 from nbsql.kinds import Feature
-from nbsql.sql import Sql, Template
+from nbsql.sql import Sql, Template, find_column
 
 _sql = Template("counting/folds")
 
@@ -21,13 +22,25 @@ _LEAST_ROWS_TO_DRAW = 100_000
 class Folds:
     """Each class's rows are shuffled by the seed and dealt out in turn.
 
-    In a large table, the rows of large classes draw a fold instead.
+    In a large table, the rows of large classes draw a fold instead. With a `group`, whole groups
+    are dealt. With a `time`, the rows are cut into one stretch more than there are folds, and
+    each fold is trained on the stretches before it.
     """
 
-    def __init__(self, examples: WeightedRows, folds: int, seed: int) -> None:
-        self.numbers = range(folds)
-        session, rows = examples.session, examples.with_row_numbers()
-        if examples.numbered and examples.size > _MOST_ROWS_TO_COPY:
+    def __init__(
+        self,
+        rows: WeightedRows,
+        folds: int,
+        seed: int,
+        group: str | None = None,
+        time: str | None = None,
+    ) -> None:
+        self.numbers, self._in_time, self._by = range(folds), bool(time), time or group
+        session, numbered, rows = rows.session, rows.numbered, rows.with_row_numbers()
+        if group or time:
+            by = (name and find_column(rows.columns, name) for name in (group, time))
+            relation = session.scratch("folds", _sql.in_blocks(rows.relation, folds, seed, *by))
+        elif numbered and rows.size > _MOST_ROWS_TO_COPY:
             small = session.scratch("small", _sql.small_classes(rows.relation, _LEAST_ROWS_TO_DRAW))
             deal = session.scratch(
                 "deal", _sql.deal(_sql.within(rows.relation, small), folds, seed)
@@ -36,23 +49,32 @@ class Folds:
             relation = _sql.drawn(rows.relation, deal if any_dealt else None, folds, seed)
         else:
             relation = session.scratch("folds", _sql.dealt(rows.relation, folds, seed))
-        self._examples = replace(rows, relation=relation)
+        self._rows = replace(rows, relation=relation)
+
+    def has_an_empty_fold(self) -> bool:
+        wanted = len(self.numbers) + self._in_time
+        return bool(self._by and self._rows.session.value(_sql.filled(self._rows.relation)) < wanted)
+
+    def check_none_empty(self) -> None:
+        if self.has_an_empty_fold():
+            raise DataError(f"{self._by!r} has too few values to make {len(self.numbers)} folds.")
 
     def held_out(self, fold: int) -> WeightedRows:
-        size = self._examples.size // len(self.numbers)
-        return replace(self._examples, relation=_sql.only(self._examples.relation, fold), size=size)
+        size = self._rows.size // len(self.numbers)
+        return replace(self._rows, relation=_sql.only(self._rows.relation, fold), size=size)
 
     def training(self, fold: int) -> WeightedRows:
-        size = self._examples.size - self.held_out(fold).size
-        relation = _sql.except_for(self._examples.relation, fold)
-        return replace(self._examples, relation=relation, size=size)
+        relation = _sql.training(self._rows.relation, fold, self._in_time)
+        size = self._rows.size - self.held_out(fold).size
+        size = self._rows.session.count(relation) if self._by else size
+        return replace(self._rows, relation=relation, size=size)
 
     def statistics(self, features: Sequence[Feature], idf: Sql) -> Iterator[tuple[int, Statistics]]:
         """Count once, by class and fold; each fold's training counts are the total less its own."""
-        session, folds = self._examples.session, len(self.numbers)
-        labels = session.scratch("labels", _sql.labels(self._examples.relation))
-        tagged = _sql.tagged(self._examples.relation, labels, folds)
-        parts = count(replace(self._examples, relation=tagged), features, idf)
+        session, folds = self._rows.session, len(self.numbers) + self._in_time
+        labels = session.scratch("labels", _sql.labels(self._rows.relation))
+        tagged = _sql.tagged(self._rows.relation, labels, folds)
+        parts = count(replace(self._rows, relation=tagged), features, idf)
 
         def select(*wanted: int) -> Statistics:
             classes, counts, moments = (
@@ -60,6 +82,11 @@ class Folds:
             )
             return Statistics(classes, counts, moments, idf)
 
+        if self._in_time:
+            for fold in self.numbers:
+                with session.scratch_scope():
+                    yield fold, add(session, [select(folds - 1, *range(fold))])
+            return
         total = add(session, [select(*self.numbers)])
         for fold in self.numbers:
             with session.scratch_scope():

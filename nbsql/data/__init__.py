@@ -1,4 +1,4 @@
-"""What the stages hand to each other: readings of columns, examples, classes and statistics."""
+"""What the stages hand to each other: casts of columns, rows, classes and statistics."""
 
 from nbsql.data.casts import Cast, Variable
 from nbsql.data.classes import Classes, Priors, label_type, read_label

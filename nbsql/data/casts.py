@@ -2,22 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from nbsql.cells import as_number, as_time
 from nbsql.errors import ColumnError
-from nbsql.sql import Column, Sql, Template, identifier
+from nbsql.sql import Column, Sql, Template
+from nbsql.sql.fragments import RESERVED_PREFIX, working_name
 
 _sql = Template("data/casts")
 
-RESERVED_PREFIX = "nb__"
-"""Begins the name of every working column, so that none can be mistaken for the user's."""
-
 Form = Literal["number", "count", "level", "text", "list", "map", "month", "weekday", "hour"]
 
+_DATE_PARTS = {"month": "month", "weekday": "isodow", "hour": "hour"}
+_NUMBERS = ("integer", "float")
 
-@dataclass(frozen=True)
-class Variable:
+# (trained, given): the pairs of families that spell one level differently.
+_RETYPED = {
+    ("text", "float"),
+    *(("boolean", given) for given in ("text", *_NUMBERS)),
+    *((trained, "boolean") for trained in _NUMBERS),
+}
+
+
+class Variable(NamedTuple):
     """A working column: one step of a query defines it, and the next knows its row as `r`."""
 
     label: str
@@ -25,15 +32,11 @@ class Variable:
 
     @property
     def name(self) -> Sql:
-        return identifier(RESERVED_PREFIX + self.label)
+        return working_name(self.label)
 
     @property
     def ref(self) -> Sql:
-        return _sql.reference(self.name)
-
-    def carried(self) -> "Variable":
-        """The same column, passed on through a later step."""
-        return Variable(self.label, self.ref)
+        return Sql(f"r.{self.name}")
 
 
 @dataclass(frozen=True)
@@ -44,30 +47,34 @@ class Cast:
     form: Form
 
     @property
-    def label(self) -> str:
-        return f"{self.column.name}:{self.form}"
-
-    @property
     def ref(self) -> Sql:
-        return _sql.reference(identifier(RESERVED_PREFIX + self.label))
+        return self._variable(Sql()).ref
 
     def of(self, cell: Sql, given: Column | None) -> Variable:
         """Read `cell`, whose type is that of `given`. A stored macro cannot know it: None."""
         if given:
             self._check(given)
-        return Variable(self.label, self._expression(cell, given))
+        return self._variable(self._expression(cell, given))
+
+    def _variable(self, expression: Sql) -> Variable:
+        return Variable(f"{self.form}_{self.column.name}", expression)
 
     def _expression(self, cell: Sql, given: Column | None) -> Sql:
         trained = self.column
         family = given.family if given else None
-        if self.form == "level":
-            return _sql.level(cell, trained.family, family)
+        may_be_zoned = is_zoned(given or trained)
+        if self.form == "level" and (trained.family, family) in _RETYPED:
+            return _sql.retyped_level(cell, trained.family, family)
+        if self.form == "level" and family in ("enum", "boolean", *_NUMBERS):
+            return cell  # These group fastest as they are.
+        if self.form in ("level", "text"):
+            return _sql.as_text(cell, may_be_zoned)
         if self.form == "map":
-            return _sql.map(cell, family == "map")
-        if self.form in ("text", "list"):
-            return _sql.text(cell) if self.form == "text" else _sql.list(cell)
+            return _sql.entries(cell, family == "map", may_be_zoned)
+        if self.form == "list":
+            return _sql.items(cell, may_be_zoned)
         if trained.family == "time":
-            return _sql.time(as_time(cell, trained, given), self.form)
+            return _sql.time(as_time(cell, trained, given), _DATE_PARTS.get(self.form, "epoch"))
         number = as_number(cell, trained, given)
         return _sql.not_negative(number, trained.name) if self.form == "count" else number
 
@@ -80,11 +87,16 @@ class Cast:
         }
         readable = given.family in ("text", "enum") or self.form in ("level", "text")
         # An untyped column of NULLs reaches DuckDB as INTEGER or DOUBLE.
-        if len(shapes) > 1 and not readable and given.family not in ("integer", "float"):
+        if len(shapes) > 1 and not readable and given.family not in _NUMBERS:
             raise ColumnError(
                 f"Column {given.name!r} is {given.type}, but the model learnt it as "
                 f"{trained.type}. Cast it in a query."
             )
+
+
+def is_zoned(column: Column) -> bool:
+    """Whether DuckDB would spell its values in the caller's TimeZone."""
+    return column.family != "enum" and "TIMESTAMP WITH TIME ZONE" in column.type
 
 
 def check_unreserved(columns: Sequence[Column]) -> None:

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from nbsql.cells import as_time
 from nbsql.checks import check_number
+from nbsql.data.casts import is_zoned
 from nbsql.errors import ColumnError, OptionError, listing
 from nbsql.sql import Column, Session, Sql, Template
+from nbsql.sql.columns import fold_case
 
 _sql = Template("data/classes")
 
@@ -36,16 +39,21 @@ def label_type(target: Column) -> Sql:
 
 def read_label(target: Column, cell: Sql, given: Column | None, known: tuple[str, ...] = ()) -> Sql:
     """A cell of type `given` (None if unknown) as a label of the target's type."""
+    stored = label_type(target)
     if given and given.type == target.type and target.family != "float":
-        return _sql.cast(cell, label_type(target))
-    return _sql.convert(cell, target, label_type(target), known)
+        return _sql.typed(cell, stored)
+    if target.family == "time" and (is_zoned(target) or (given and is_zoned(given))):
+        return _sql.from_utc(as_time(cell, target, given), stored)
+    if stored == "VARCHAR":
+        return _sql.as_text_label(cell, known)
+    return _sql.as_label(cell, target, stored)
 
 
 @dataclass(frozen=True)
 class Classes:
     """In the order that settles ties: the larger prior first, then the smaller label.
 
-    A class's *place* is its position in this order, counted from 1 as SQL counts.
+    A *class index* is a position in this order, counted from 1 as SQL counts.
     """
 
     target: Column
@@ -55,7 +63,7 @@ class Classes:
     sizes: tuple[float, ...]
     priors: tuple[float, ...] = ()
     in_label_order: tuple[int, ...] = ()
-    """The places, sorted by label."""
+    """The class indexes, sorted by label."""
 
     @classmethod
     def read(
@@ -68,8 +76,8 @@ class Classes:
         labels, texts, sizes, ordered = (
             tuple(values[index] for index in order) for values in (labels, texts, sizes, shares)
         )
-        places = sorted(range(1, len(order) + 1), key=lambda place: order[place - 1])
-        return cls(target, labels, texts, sizes, ordered, tuple(places))
+        by_label = sorted(range(1, len(order) + 1), key=lambda index: order[index - 1])
+        return cls(target, labels, texts, sizes, ordered, tuple(by_label))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -89,7 +97,7 @@ class Classes:
         if self.target.family != "enum":
             return self.stored
         members = [text.replace("''", "'") for text in _QUOTED.findall(self.target.type)]
-        return _sql.labels(self.texts, _sql.enum(list(dict.fromkeys([*members, *self.texts]))))
+        return _sql.enum_labels(self.texts, list(dict.fromkeys([*members, *self.texts])))
 
     @cached_property
     def shares(self) -> list[float]:
@@ -97,9 +105,25 @@ class Classes:
         return self.resolve_priors("empirical")
 
     @cached_property
-    def places(self) -> Sql:
-        """A relation of (class, place, share)."""
-        return _sql.places(self.stored, self.shares)
+    def relation(self) -> Sql:
+        """A relation of (class, class_index, share)."""
+        return _sql.relation(self.stored, self.stored_type, self.shares)
+
+    @property
+    def sorted_labels(self) -> list[Any]:
+        return [self.labels[index - 1] for index in self.in_label_order]
+
+    @property
+    def names(self) -> list[str]:
+        """The labels as parts of column names. `Spam` and `spam` would be one name."""
+        names: dict[bytes, int] = {}
+        found = list(self.texts)
+        for number, index in enumerate(self.in_label_order, 1):
+            name = found[index - 1].replace("\0", " ") or "_"
+            while names.setdefault(fold_case(name), index) != index:
+                name += f"_{number}"
+            found[index - 1] = name
+        return found
 
     def index(self, label: Any, role: str) -> int:
         """The position, from 0, of a label given as its own type or as text."""

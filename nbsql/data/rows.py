@@ -22,18 +22,15 @@ class WeightedRows:
     numbered: bool = False
     """Whether `relation` has `nb__row`, which tells its rows apart."""
 
-    def read(self, readings: Iterable[Cast], numbered: bool = False) -> Sql:
-        """A relation of the class, the weight and each reading; and `nb__row` if asked for."""
+    def read(self, casts: Iterable[Cast], numbered: bool = False) -> Sql:
+        """A relation of the class, the weight and each cast; and `nb__row` if asked for."""
         relation = self.with_row_numbers().relation if numbered else self.relation
-        return _sql.read(relation, self.variables(readings), numbered)
+        return _sql.read(relation, self.variables(casts), numbered)
 
-    def variables(self, readings: Iterable[Cast]) -> list[Variable]:
-        """The readings as working columns over these rows."""
-        given = {
-            reading: find_column(self.columns, reading.column.name, "feature")
-            for reading in readings
-        }
-        return [reading.of(identifier(column.name), column) for reading, column in given.items()]
+    def variables(self, casts: Iterable[Cast]) -> list[Variable]:
+        """The casts as working columns over these rows."""
+        given = {cast: find_column(self.columns, cast.column.name, "feature") for cast in casts}
+        return [cast.of(identifier(column.name), column) for cast, column in given.items()]
 
     def with_row_numbers(self) -> "WeightedRows":
         if self.numbered:

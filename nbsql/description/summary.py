@@ -9,7 +9,7 @@ from nbsql.data import Classes
 from nbsql.description.rendering import render
 from nbsql.description.tables import ModelTables
 from nbsql.sql import Session
-from nbsql.storage import Event, Record
+from nbsql.storage import Event, Metadata, StoredModel
 
 _TELLING_VALUES = 5
 _NOTEBOOK_ROWS = 8
@@ -62,7 +62,8 @@ class Description:
         )
 
 
-def describe(session: Session, name: str, record: Record, tables: ModelTables) -> Description:
+def describe(session: Session, stored: StoredModel) -> Description:
+    name, record, tables = stored.schema.model, stored.metadata, ModelTables.of(stored)
     plan, history = record.plan, record.history
     classes = plan.classes(session, tables.statistics.classes)
     features = [FeatureSummary(*row) for row in session.rows(tables.importance())]
@@ -101,7 +102,7 @@ def lookalike_warnings(session: Session, tables: ModelTables) -> list[str]:
     ]
 
 
-def _giveaways(record: Record, features: list[FeatureSummary]) -> list[str]:
+def _giveaways(record: Metadata, features: list[FeatureSummary]) -> list[str]:
     columns = {
         feature.name: feature.columns[0].name
         for feature in record.plan.features

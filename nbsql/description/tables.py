@@ -8,6 +8,7 @@ from nbsql.data import Cast, Statistics
 from nbsql.kinds import Feature, by_kind
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
+from nbsql.storage import StoredModel
 
 _sql = Template("description/tables")
 
@@ -18,6 +19,10 @@ class ModelTables:
 
     plan: Plan
     statistics: Statistics
+
+    @classmethod
+    def of(cls, stored: StoredModel) -> "ModelTables":
+        return cls(stored.plan, stored.statistics)
 
     def conditionals(self) -> Sql:
         """(feature, value, class, n, probability): the value's unsmoothed share of the class."""
@@ -70,7 +75,7 @@ def _readable(features: Sequence[Feature]) -> list[Feature]:
     first_views: dict[tuple[Cast, ...], Feature] = {}
     for feature in features:
         if feature.kind.name != "joint" or len(feature.columns) == 2:
-            key = tuple(feature.readings)
+            key = tuple(feature.casts)
             first = first_views.get(key, replace(feature, weight=0.0))
             first_views[key] = replace(first, weight=first.weight + feature.weight)
     return list(first_views.values())

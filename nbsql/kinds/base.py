@@ -1,16 +1,17 @@
-"""A kind is three things: how it counts, how counts are smoothed, and what it adds to a score."""
+"""A kind says how it counts, how it smooths, what it adds to a score, and how it reads."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Generic
 
 from typing_extensions import TypeVar
 
-from nbsql.data import Cast, Classes, Statistics, Variable, WeightedRows
+from nbsql.data import Cast, Classes, Statistics, WeightedRows
 from nbsql.errors import DataError
-from nbsql.kinds.parts import Part
-from nbsql.kinds.tallies import Tally
+from nbsql.kinds.aggregates import Aggregate, Levels
+from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Scope, Term
 from nbsql.sql import Column, Family, Session, Sql
 
 NUMBERS: frozenset[Family] = frozenset({"integer", "float", "boolean", "text"})
@@ -18,33 +19,91 @@ K = TypeVar("K", bound="Kind", default=Any)
 
 
 @dataclass(frozen=True)
-class Kind(ABC):
-    """An event model. Its fields are its settings, stored with the model as JSON.
+class Smoothing:
+    """The options that turn counts into probabilities."""
 
-    Class methods take all of a model's features of the kind, so that one query can serve them.
-    """
+    alpha: float = 1.0
+    smoothing_k: float | None = None
+    zero_probability: float = 0.0
+    variance: str = "sample"
+
+    constant_class: str = "pooled"
+    """The variance of a class in which a number is constant: the "pooled" one, or the "floor"."""
+
+    @property
+    def log_of_zero(self) -> float:
+        """What the logarithm of an unsmoothed zero becomes."""
+        return math.log(self.zero_probability) if self.zero_probability else IMPOSSIBLE
+
+
+@dataclass(frozen=True)
+class Smoother:
+    """What a kind has at hand while it smooths."""
+
+    session: Session
+    statistics: Statistics
+    classes: Classes
+    options: Smoothing
+
+    dense: bool = True
+    """Whether to list every value in every class, or observed pairs and a default per class."""
+
+
+@dataclass(frozen=True)
+class Kind(ABC):
+    """An event model. Its fields are its settings, stored with the model as JSON."""
 
     name: ClassVar[str]
     families: ClassVar[frozenset[Family]]
     """The column types it can read."""
+    table: ClassVar[str] = "log_probabilities"
+    """Where smoothing puts it."""
 
     @classmethod
-    def prepare(cls, features: Sequence["Feature"], examples: WeightedRows) -> Sequence["Feature"]:
+    def prepare(cls, features: Sequence["Feature"], rows: WeightedRows) -> Sequence["Feature"]:
         """Fix the settings that depend on the whole training set, such as bin edges."""
         return features
 
     @abstractmethod
-    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
         """The form in which it reads its columns."""
 
     @abstractmethod
-    def tallies(self, feature: "Feature") -> list[Tally]:
+    def aggregates(self, feature: "Feature") -> Sequence[Aggregate]:
         """What to count."""
 
-    @classmethod
+    def domain(self, columns: Sequence[Column]) -> Sql | None:
+        """A list of the values that take part in smoothing even if no row had them."""
+        return None
+
     @abstractmethod
-    def parts(cls, features: Sequence["Feature"], smoother: "Smoother") -> Iterable[Part]:
-        """Smooth the counts, and say what each feature adds to a row's score."""
+    def smooth(self, feature: "Feature", smoother: Smoother) -> Sql:
+        """A query from `counts`, `moments`, `idf` and `classes` to rows of its `table`.
+
+        Features whose queries are the same share one.
+        """
+
+    def score_terms(self, feature: "Feature", table: Any, scope: Scope) -> Sequence[Term]:
+        """What it adds to a row's score. By default, what it counts."""
+        return [each for each in self.aggregates(feature) if not isinstance(each, Levels)]
+
+    def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
+        """How many values a query may hold. With more, it reads them from the model's table."""
+        return math.inf
+
+    def without_evidence_from(self, feature: "Feature", absent: Collection[str]) -> "Feature":
+        """So that gaps in the absent columns add nothing."""
+        return feature
+
+    def shares(
+        self, feature: "Feature", table: Any
+    ) -> Iterator[tuple[str | None, int, ByClass]] | None:
+        """(value, column, that column's share of the log-probabilities), if columns share one."""
+        return None
+
+    def shown(self, feature: "Feature") -> Sql | None:
+        """What an explanation shows in place of the row's own cell."""
+        return None
 
     @classmethod
     def distribution(cls, features: Sequence["Feature"], statistics: Statistics) -> Sql | None:
@@ -87,23 +146,23 @@ class Feature(Generic[K]):
     weight: float = 1.0
 
     @property
-    def readings(self) -> list[Cast]:
-        return self.kind.readings(self.columns)
+    def casts(self) -> list[Cast]:
+        return self.kind.casts(self.columns)
 
     @property
-    def value(self) -> Sql:
-        """The first reading, which for most kinds is the only one."""
-        return self.readings[0].ref
+    def cell(self) -> Sql:
+        """The first cast, which for most kinds is the only one."""
+        return self.casts[0].ref
 
     def with_settings(self, **settings: Any) -> "Feature[K]":
         return replace(self, kind=replace(self.kind, **settings))
 
 
-def check_spread(feature: Feature, deviation: float) -> None:
+def check_spread(feature: str, deviation: float) -> None:
     """Refuse numbers whose squares no double can hold."""
     if deviation and not 1e-140 < deviation < 1e140:
         raise DataError(
-            f"The numbers in {feature.name!r} are too large or too small to square. "
+            f"The numbers in {feature!r} are too large or too small to square. "
             "Rescale them, or use the binned kind."
         )
 
@@ -116,44 +175,6 @@ def by_kind(features: Iterable[Feature]) -> dict[type[Kind], list[Feature]]:
     return groups
 
 
-def readings_of(features: Iterable[Feature]) -> list[Cast]:
-    """Each reading that the features need, once."""
-    return list(dict.fromkeys(reading for feature in features for reading in feature.readings))
-
-
-@dataclass(frozen=True)
-class Smoothing:
-    """The options that turn counts into probabilities."""
-
-    alpha: float = 1.0
-    smoothing_k: float | None = None
-    zero_probability: float = 0.0
-    variance: str = "sample"
-
-    def over_two_levels(self) -> "Smoothing":
-        """For presence and absence, whose probabilities must sum to 1 whatever `smoothing_k`."""
-        return replace(self, smoothing_k=None)
-
-
-@dataclass
-class Smoother:
-    """What a kind has at hand while it smooths, and what it leaves for the scorer."""
-
-    session: Session
-    statistics: Statistics
-    classes: Classes
-    options: Smoothing
-
-    keep_table: Callable[[str, Sql], Sql]
-    """Given a name and a query too big to write into SQL, gives a table of its result."""
-
-    codes: dict[Sql, Variable] = field(default_factory=dict)
-    tables: dict[str, Sql] = field(default_factory=dict)
-
-    def code(self, hint: str, expression: Sql) -> Sql:
-        """A value worked out once per row from the readings, however many parts use it."""
-        fresh = Variable(f"{hint}:{len(self.codes) + 1}", expression)
-        return self.codes.setdefault(expression, fresh).ref
-
-    def next_table_name(self) -> str:
-        return f"weights_{len(self.tables) + 1}"
+def casts_of(features: Iterable[Feature]) -> list[Cast]:
+    """Each cast that the features need, once."""
+    return list(dict.fromkeys(cast for feature in features for cast in feature.casts))

@@ -2,8 +2,8 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timezone
 from functools import partial
 from itertools import pairwise
@@ -12,17 +12,17 @@ from typing import Any
 from nbsql.checks import check_choice, check_number, check_whole
 from nbsql.data import Cast, WeightedRows
 from nbsql.errors import OptionError
-from nbsql.kinds.base import NUMBERS, Feature, Smoother
+from nbsql.kinds.aggregates import Levels
+from nbsql.kinds.base import NUMBERS, Feature
 from nbsql.kinds.bin_search import bin_number
-from nbsql.kinds.categorical import Discrete
+from nbsql.kinds.discrete import Discrete, numbered_lookup
 from nbsql.kinds.edges import STRATEGIES, choose_edges
-from nbsql.kinds.likelihood import dense_tables
-from nbsql.kinds.parts import Inline, Lookup, Part
-from nbsql.kinds.tallies import Levels, Tally
+from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/binned")
+_discrete = Template("kinds/discrete")
 
 CALENDAR_PARTS = {
     "month": dict(enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)),  # noqa: SIM905
@@ -39,6 +39,8 @@ class Binned(Discrete):
     labels: a name for each bin, one more than there are edges.
     strategy: "quantile", "width" (equal), or "supervised" (cut where the labels change, by MDL).
     part: for dates and times, bin the "month", "weekday" or "hour" instead of the moment.
+    plain_names: name bins as people write them (`0`, `Monday`, `30 to 40`), not as intervals.
+    until: a later time, or a greater number, is in no bin and adds nothing.
     """
 
     name = "binned"
@@ -50,8 +52,13 @@ class Binned(Discrete):
     bins: int = 10
     strategy: str = "quantile"
     part: str | None = None
+    plain_names: bool = False
+    until: float | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.until is not None:
+            self._set(until=check_number("until", _seconds(self.until), -math.inf))
         check_limit("bins", check_whole("bins", self.bins, 2))
         check_choice("strategy", self.strategy, STRATEGIES)
         if self.part is not None:
@@ -70,13 +77,11 @@ class Binned(Discrete):
             self._set(labels=labels)
 
     @classmethod
-    def prepare(
-        cls, features: Sequence["Feature[Binned]"], examples: WeightedRows
-    ) -> list[Feature]:
+    def prepare(cls, features: Sequence["Feature[Binned]"], rows: WeightedRows) -> list[Feature]:
         open_features = [feature for feature in features if feature.kind.edges is None]
-        requests = [(f.readings[0], f.kind.strategy, f.kind.bins) for f in open_features]
+        requests = [(f.casts[0], f.kind.strategy, f.kind.bins) for f in open_features]
         chosen = dict(
-            zip((f.name for f in open_features), choose_edges(requests, examples), strict=True)
+            zip((f.name for f in open_features), choose_edges(requests, rows), strict=True)
         )
         return [f.with_settings(edges=chosen[f.name]) if f.name in chosen else f for f in features]
 
@@ -84,55 +89,58 @@ class Binned(Discrete):
     def learns_from_labels(self) -> bool:
         return self.edges is None and self.strategy == "supervised"
 
-    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
         if self.part and columns[0].family != "time":
             raise OptionError(f"{columns[0].name!r} is no date or time, so it has no {self.part}.")
         return [Cast(columns[0], self.part or "number")]  # type: ignore[arg-type]
 
-    def tallies(self, feature: Feature) -> list[Tally]:
-        spell = partial(self.spell, feature.columns[0])
-        return [Levels(feature.name, (self.key(feature.value),), spell, self.missing_level)]
+    def aggregates(self, feature: Feature) -> list[Levels]:
+        spell = partial(_discrete.name_of, self.names(feature.columns[0]))
+        return [Levels((self.number(feature.cell),), spell, self.missing_level)]
 
-    @classmethod
-    def parts(cls, features: Sequence["Feature[Binned]"], smoother: Smoother) -> Iterator[Part]:
-        tables = dense_tables(
-            smoother, {f.name: f.kind.formula(smoother.options) for f in features}
-        )
-        nothing = [0.0] * len(smoother.classes)
-        for feature in features:
-            kind, column = feature.kind, feature.columns[0]
-            code, values = kind.code(smoother, column, feature.value)
-            rows = [tables[feature.name].get(value, nothing) for value in values]
-            shown = kind.spell(column, code) if kind.labels else None
-            yield Inline(feature.name, feature.columns, [Lookup(code, rows)], shown=shown)
+    def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Lookup]:
+        names = self.names(feature.columns[0])
+        lookup = numbered_lookup(feature, self.number(feature.cell), names)
+        if self.until is None:
+            return [lookup]
+        return [replace(lookup, amount=_sql.in_time(feature.cell, self.until))]
+
+    def shown(self, feature: Feature) -> Sql | None:
+        return self.name_of(feature.casts[0]) if self.labels else None
 
     def value_order(self, columns: Sequence[Column]) -> list[str]:
         return self.names(columns[0])
 
-    def key(self, number: Sql) -> Sql:
-        """The number's bin, from 1, or NULL."""
-        return bin_number(number, self._limits())
+    def number(self, x: Sql) -> Sql:
+        """The bin's number, from 1, or NULL."""
+        return bin_number(x, self._limits())
 
-    def spell(self, column: Column, key: Sql) -> Sql:
-        """The text under which a bin is stored."""
-        return _sql.name_of(self.names(column), key)
-
-    def code(self, smoother: Smoother, column: Column, number: Sql) -> tuple[Sql, list[str | None]]:
-        """A code from 1 that is never NULL, and the value that each code stands for."""
-        names = self.names(column)
-        code = smoother.code(column.name, _sql.or_last(self.key(number), len(names) + 1))
-        return code, [*names, None]
+    def name_of(self, cast: Cast) -> Sql:
+        """The text under which a cell's bin is stored."""
+        return _discrete.name_of(self.names(cast.column), self.number(cast.ref))
 
     def names(self, column: Column) -> list[str]:
         """The bins' labels, or their ranges."""
         if self.labels:
             return list(self.labels)
-        dated = column.family == "time" and not self.part
-        sided = [(_spell_edge(edge, dated), side == "right") for edge, side in self._sided_edges()]
+        spelt = partial(spell_number, column=None if self.part else column)
+        sided = [(spelt(edge), side == "right") for edge, side in self._sided_edges()]
         lows = ["(-inf", *(("(" if below else "[") + edge for edge, below in sided)]
         highs = [*(edge + ("]" if below else ")") for edge, below in sided), "inf)"]
         ranges = [f"{low}, {high}" for low, high in zip(lows, highs, strict=True)]
-        return self._calendar_names(self.part, ranges) if self.part else ranges
+        if self.part:
+            return self._calendar_names(self.part, ranges)
+        plain = self._plain_names(column) if self.plain_names and self.edges else []
+        return plain if len(set(plain)) == len(ranges) else ranges
+
+    def _plain_names(self, column: Column) -> list[str]:
+        if column.family not in ("integer", "boolean"):
+            edges = [spell_number(edge, column) for edge in self.edges or ()]
+            between = (f"{low} to {high}" for low, high in pairwise(edges))
+            return [f"up to {edges[0]}", *between, f"over {edges[-1]}"]
+        tops = [math.floor(limit) for limit in self._limits()]
+        inner = (f"{a + 1} to {b}" if b > a + 1 else str(b) for a, b in pairwise(tops))
+        return [f"up to {tops[0]}", *inner, f"{tops[-1] + 1} or more"]
 
     def _limits(self) -> list[float]:
         """Each bin's greatest number. No double lies between an edge and the one before it."""
@@ -181,8 +189,11 @@ def _seconds(edge: Any) -> Any:
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
 
 
-def _spell_edge(edge: float, dated: bool) -> str:
-    if dated and -6e10 < edge < 2e11:
+def spell_number(edge: float, column: Column | None, floor: bool = False) -> str:
+    """An edge as the column's own values are written. With `floor`, whole where those are."""
+    family = column and column.family
+    if family == "time" and -6e10 < edge < 2e11:
         moment = datetime.fromtimestamp(edge, timezone.utc).replace(tzinfo=None)
         return moment.isoformat(" ").removesuffix(" 00:00:00")
-    return repr(edge).removesuffix(".0")
+    whole = floor and family == "integer" and abs(edge) < 1e15
+    return repr(math.floor(edge) if whole else edge).removesuffix(".0")

@@ -1,39 +1,24 @@
-"""Levels: P(level | class) is the level's smoothed share of the class's rows."""
+"""Levels, and finding a cell among them however it is spelt."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from nbsql.data import Cast
-from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, Smoothing
-from nbsql.kinds.levels import level_code, plain_spellings, spell_level
-from nbsql.kinds.likelihood import Formula, dense_tables, lidstone, towards_prior
-from nbsql.kinds.parts import Inline, Lookup, Part
-from nbsql.kinds.tallies import Bag, Levels, Tally
-from nbsql.kinds.vocabulary import Vocabulary
-from nbsql.sql import Column, Template
+from nbsql.kinds.aggregates import Bag, Levels
+from nbsql.kinds.base import NUMBERS, Feature, Smoother
+from nbsql.kinds.discrete import Discrete, position
+from nbsql.kinds.terms import LogProbabilities, Lookup, Scope, Term
+from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/categorical")
 
-# Beyond either, a column's levels are joined from a table rather than written into the SQL.
-_MOST_INLINE_LEVELS = 5_000
-_MOST_INLINE_CELLS = 200_000
+_MOST_HELD_LEVELS = 5_000
+_MOST_HELD_NUMBERS = 200_000
 
-
-@dataclass(frozen=True, kw_only=True)
-class Discrete(Kind):
-    """A kind under which each row has one value out of several."""
-
-    missing_level: bool = False
-    """Whether a missing value is evidence like any other, or adds nothing."""
-
-    shrinkage: float | None = None
-    """Instead of `alpha`: this many pseudo-rows per value, shared out by the classes' sizes."""
-
-    def formula(self, options: Smoothing) -> Formula:
-        if self.shrinkage is None:
-            return lidstone(options)
-        return towards_prior(self.shrinkage)
+# CSV readers turn these words into booleans, so a level may arrive as any of its set.
+_BOOLEAN_SPELLINGS = ({"true", "t", "yes", "y"}, {"false", "f", "no", "n"})
 
 
 @dataclass(frozen=True)
@@ -43,38 +28,67 @@ class Categorical(Discrete):
     name = "categorical"
     families = NUMBERS | {"enum", "time", "other"}
 
-    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
         return [Cast(columns[0], "level")]
 
-    def tallies(self, feature: Feature) -> list[Tally]:
+    def aggregates(self, feature: Feature) -> list[Levels]:
         spell = partial(spell_level, feature.columns[0])
-        return [Levels(feature.name, (feature.value,), spell, self.missing_level)]
+        return [Levels((feature.cell,), spell, self.missing_level)]
 
-    @classmethod
-    def parts(
-        cls, features: Sequence["Feature[Categorical]"], smoother: Smoother
-    ) -> Iterator[Part]:
-        most = min(_MOST_INLINE_LEVELS, _MOST_INLINE_CELLS // len(smoother.classes))
-        names = [feature.name for feature in features]
-        rows = smoother.session.rows(_sql.crowded(smoother.statistics.counts, names, most))
-        crowded = {name for (name,) in rows}
-        small = [feature for feature in features if feature.name not in crowded]
-        tables = dense_tables(smoother, {f.name: f.kind.formula(smoother.options) for f in small})
-        plain = plain_spellings(smoother.session, (v for table in tables.values() for v in table))
-        nothing = [0.0] * len(smoother.classes)
-        for feature in small:
-            table = tables[feature.name]
-            code = level_code(smoother, feature.columns[0], feature.value, list(table), plain)
-            lookup = Lookup(code, [nothing, *table.values()])
-            yield Inline(feature.name, feature.columns, [lookup])
-        for feature in features:
-            if feature.name in crowded:
-                yield _many_levels(feature, smoother)
+    def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
+        return _sql.with_spellings(super().smooth(feature, smoother))
+
+    def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
+        return min(_MOST_HELD_LEVELS, _MOST_HELD_NUMBERS // classes)
+
+    def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Term]:
+        if table.rows is None:
+            return [Bag((_sql.spellings(feature.cell),), by_spelling=True)]
+        column, text = feature.columns[0], _text(feature.casts[0])
+        levels, aliases = _levels(table), _aliases(column, table)
+        values = [*levels, *([None] if None in table.rows else [])]
+        positions = {level: number for number, level in enumerate(values, 1)}
+        unknown = len(values) + 1
+        by_alias = {alias: positions.get(level, unknown) for alias, level in aliases.items()}
+        index = _sql.index(text, position(text, levels), by_alias, positions.get(None), unknown)
+        return [Lookup(_sql.level(text, levels, aliases), index, values)]
 
 
-def _many_levels(feature: Feature[Categorical], smoother: Smoother) -> Part:
-    """A row is a bag of two terms, its exact and its plain spelling, of which one can match."""
-    counts = _sql.counts(smoother.statistics.counts, feature.name)
-    vocabulary = replace(Vocabulary.of(smoother, counts), counts=_sql.by_spelling(counts))
-    bag, formula = Bag((_sql.spellings(feature.value),)), feature.kind.formula(smoother.options)
-    return vocabulary.part(feature.name, bag, formula, shown=_sql.unmarked())
+def spell_level(column: Column, key: Sql) -> Sql:
+    """The text under which a level of this column is stored."""
+    return _sql.spell(key, column.family in ("text", "enum"))
+
+
+def known_level(cast: Cast, scope: Scope) -> Sql:
+    """A cell as the column's own feature spells it. One that is no level there stays as it is."""
+    column, table = cast.column, scope.levels.get(cast.column.name)
+    if table:
+        level = _sql.level(_text(cast), _levels(table), _aliases(column, table))
+    else:
+        level = spell_level(column, cast.ref)
+    return scope.define("found", f"value_{column.name}", level)
+
+
+def _text(cast: Cast) -> Sql:
+    return _sql.spell(cast.ref, True)
+
+
+def _levels(table: LogProbabilities) -> list[str]:
+    return [level for level in table.rows or () if level is not None]
+
+
+def _aliases(column: Column, table: LogProbabilities) -> dict[str, str | None]:
+    """Levels by plain spelling. A spelling that two levels share stands for neither."""
+    pairs: list[tuple[str, str | None]] = list(table.spellings.items())
+    for words, digit in zip(_BOOLEAN_SPELLINGS, "10", strict=True):
+        others = words | {digit} if column.family == "boolean" else words & {"true", "false"}
+        pairs += [
+            (other, level)
+            for spelling, level in table.spellings.items()
+            if spelling in words or (spelling == digit and column.family == "integer")
+            for other in sorted(others - table.spellings.keys())
+        ]
+    if column.family == "float":
+        pairs.append(("nan", None))
+    uses = Counter(spelling for spelling, _ in pairs)
+    return {spelling: level for spelling, level in pairs if uses[spelling] == 1}

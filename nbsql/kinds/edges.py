@@ -19,62 +19,59 @@ Request = tuple[Cast, str, int]
 """A column, a strategy, and the most bins."""
 
 
-def choose_edges(requests: Sequence[Request], examples: WeightedRows) -> list[list[float]]:
+def choose_edges(requests: Sequence[Request], rows: WeightedRows) -> list[list[float]]:
     """The edges for each request."""
     edges: dict[Request, list[float]] = {}
     if even := [request for request in requests if request[1] == "width"]:
-        edges.update(zip(even, _equal_width(even, examples), strict=True))
+        edges.update(zip(even, _equal_width(even, rows), strict=True))
     if ranked := [request for request in requests if request[1] != "width"]:
-        readings = list(dict.fromkeys(reading for reading, _, _ in ranked))
-        size = max(_SAMPLE_CELLS // len(readings), _LEAST_SAMPLE_ROWS)
-        sample = examples.sample(size, [reading.column for reading in readings])
+        casts = list(dict.fromkeys(cast for cast, _, _ in ranked))
+        size = max(_SAMPLE_CELLS // len(casts), _LEAST_SAMPLE_ROWS)
+        sample = rows.sample(size, [cast.column for cast in casts])
         wanted = [
-            (reading, _SUPERVISED_CANDIDATES if strategy == "supervised" else bins)
-            for reading, strategy, bins in ranked
+            (cast, _SUPERVISED_CANDIDATES if strategy == "supervised" else bins)
+            for cast, strategy, bins in ranked
         ]
         for request, cuts in zip(ranked, _quantiles(wanted, sample), strict=True):
-            reading, strategy, bins = request
+            cast, strategy, bins = request
             supervised = strategy == "supervised"
-            edges[request] = _supervised(reading, cuts, bins, sample) if supervised else cuts
+            edges[request] = _supervised(cast, cuts, bins, sample) if supervised else cuts
     return [edges[request] for request in requests]
 
 
-def _equal_width(requests: Sequence[Request], examples: WeightedRows) -> list[list[float]]:
-    readings = [reading for reading, _, _ in requests]
-    query = _sql.ranges(examples.read(readings), [reading.ref for reading in readings])
+def _equal_width(requests: Sequence[Request], rows: WeightedRows) -> list[list[float]]:
+    casts = [cast for cast, _, _ in requests]
+    query = _sql.ranges(rows.read(casts), [cast.ref for cast in casts])
     return [
         [] if low == high else sorted({low + (high - low) * i / bins for i in range(1, bins)})
-        for (low, high), (_, _, bins) in zip(examples.session.rows(query)[0], requests, strict=True)
+        for (low, high), (_, _, bins) in zip(rows.session.rows(query)[0], requests, strict=True)
     ]
 
 
 def _quantiles(wanted: Sequence[tuple[Cast, int]], sample: WeightedRows) -> list[list[float]]:
-    readings = list(dict.fromkeys(reading for reading, _ in wanted))
-    asked = list(dict.fromkeys((readings.index(reading), bins) for reading, bins in wanted))
-    query = _sql.quantiles(sample.read(readings), [reading.ref for reading in readings], asked)
+    casts = list(dict.fromkeys(cast for cast, _ in wanted))
+    asked = list(dict.fromkeys((casts.index(cast), bins) for cast, bins in wanted))
+    query = _sql.quantiles(sample.read(casts), [cast.ref for cast in casts], asked)
     found = {(index, bins): gaps for index, bins, gaps in sample.session.rows(query)}
     return [
-        [
-            _round_between(low, high, reading)
-            for low, high in found.get((readings.index(reading), bins), [])
-        ]
-        for reading, bins in wanted
+        [_round_between(low, high, cast) for low, high in found.get((casts.index(cast), bins), [])]
+        for cast, bins in wanted
     ]
 
 
-def _round_between(low: float, high: float, reading: Cast) -> float:
+def _round_between(low: float, high: float, cast: Cast) -> float:
     """A short number or a round time near the middle of the gap, so that bins read well."""
     middle = low / 2 + high / 2
-    if reading.column.family == "time" and reading.form == "number":
+    if cast.column.family == "time" and cast.form == "number":
         choices = [middle // unit * unit for unit in (86_400, 3_600, 60, 1)]
     else:
         choices = [round(middle, math.ceil(-math.log10((high / 2 - low / 2) or 1)))]
     return next((edge for edge in choices if low <= edge < high), low)
 
 
-def _supervised(reading: Cast, cuts: list[float], bins: int, sample: WeightedRows) -> list[float]:
+def _supervised(cast: Cast, cuts: list[float], bins: int, sample: WeightedRows) -> list[float]:
     """Fayyad and Irani's rule: split where entropy falls most, while that pays for the cut."""
-    query = _sql.classes_between(sample.read([reading]), reading.ref, cuts)
+    query = _sql.classes_between(sample.read([cast]), cast.ref, cuts)
     cumulative = [counts for (counts,) in sample.session.rows(query)]
     chosen = [0, len(cuts) + 1]
     while cuts and len(chosen) <= bins:

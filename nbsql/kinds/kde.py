@@ -1,16 +1,16 @@
 """Kernel density, counted on a grid so that it stays additive and keeps no rows."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from nbsql.checks import check_number
 from nbsql.data import Cast, Statistics, WeightedRows
 from nbsql.errors import OptionError
-from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, check_spread, readings_of
-from nbsql.kinds.parts import Inline, Lookup, Part
-from nbsql.kinds.tallies import Bag, Tally, Terms
+from nbsql.kinds.aggregates import Bag
+from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, casts_of, check_spread
+from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
 from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/kde")
@@ -49,13 +49,14 @@ class KernelDensity(Kind):
 
     @classmethod
     def prepare(
-        cls, features: Sequence["Feature[KernelDensity]"], examples: WeightedRows
+        cls, features: Sequence["Feature[KernelDensity]"], rows: WeightedRows
     ) -> list[Feature]:
-        sample = examples.sample(_SAMPLE_ROWS, [feature.columns[0] for feature in features])
-        rows = sample.read(readings_of(features))
-        query = _sql.spreads(rows, [f.value for f in features], examples.size / sample.size)
+        sample = rows.sample(_SAMPLE_ROWS, [feature.columns[0] for feature in features])
+        query = _sql.spreads(
+            sample.read(casts_of(features)), [f.cell for f in features], rows.size / sample.size
+        )
         spreads: dict[int, dict[str | None, _Spread]] = {}
-        for index, label, *spread in examples.session.rows(query):
+        for index, label, *spread in rows.session.rows(query):
             spreads.setdefault(index, {})[label] = _Spread(*spread)
         return [
             feature if feature.kind.grid else _fixed(feature, spreads.get(index, {}))
@@ -70,34 +71,34 @@ class KernelDensity(Kind):
         kept = {c: width for c, width in (self.class_bandwidths or {}).items() if c in classes}
         return replace(self, class_bandwidths=kept)
 
-    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
         return [Cast(columns[0], "number")]
 
-    def tallies(self, feature: Feature) -> list[Tally]:
-        position = _sql.position(feature.value, self.grid)
-        return [Terms(feature.name, Bag((position, _sql.knots_beside()), _sql.nearness()))]
+    def aggregates(self, feature: Feature) -> list[Bag]:
+        return [Bag((_sql.position(feature.cell, self.grid), _sql.knots_beside()), _sql.nearness())]
 
-    @classmethod
-    def parts(
-        cls, features: Sequence["Feature[KernelDensity]"], smoother: Smoother
-    ) -> Iterator[Part]:
-        classes = smoother.classes
-        for feature in features:
-            kind = feature.kind
-            widths = [(kind.class_bandwidths or {}).get(c, kind.bandwidth) for c in classes.texts]
-            counts = smoother.statistics.counts
-            query = _sql.smooth(counts, classes.places, feature.name, kind.grid, widths)
-            knots = smoother.session.rows(query)
-            if not knots:
-                continue
-            first, rows = knots[0][0], [weights for _, weights in knots]
-            at = smoother.code(feature.name, _sql.position(feature.value, kind.grid, first - 1))
-            below = _sql.knot_below(at, len(rows))
-            lookups = [
-                Lookup(below, rows, _sql.share_below(at, below)),
-                Lookup(below, rows[1:], _sql.share_above(at, below)),
-            ]
-            yield Inline(feature.name, feature.columns, lookups)
+    def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
+        own = self.class_bandwidths or {}
+        return _sql.smooth(self.grid, [own.get(c, self.bandwidth) for c in smoother.classes.texts])
+
+    def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Lookup]:
+        """A line through the two nearest knots, followed past the last."""
+        if not (knots := sorted(int(str(value)) for value in table.rows or ())):
+            return []
+        position = _sql.position(feature.cell, self.grid)
+        at = scope.define("found", f"position_{feature.name}", position)
+        below = _sql.knot_below(at, knots[0], knots[-1])
+        below = scope.define("combined", f"knot_{feature.name}", below)
+        values = list(map(str, knots))
+        return [
+            Lookup(
+                _sql.knot_value(below, side),
+                _sql.knot_index(below, side, knots[0]),
+                values,
+                _sql.share(at, below, side),
+            )
+            for side in (0, 1)
+        ]
 
     @classmethod
     def distribution(
@@ -116,7 +117,7 @@ class _Spread(NamedTuple):
 def _fixed(feature: Feature[KernelDensity], spreads: dict[str | None, _Spread]) -> Feature:
     """Choose the bandwidths, and a grid fine enough for the narrowest of them."""
     whole = spreads.pop(None, _Spread(1.0, 0.0, 0.0, 0.0))
-    check_spread(feature, whole.high - whole.low)
+    check_spread(feature.name, whole.high - whole.low)
     given = feature.kind.bandwidth
     widths = {} if given else {label: spread.bandwidth for label, spread in spreads.items()}
     usual = given or whole.bandwidth

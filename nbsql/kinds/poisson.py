@@ -1,18 +1,15 @@
 """Counts of events: a rate per class."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nbsql.data import Cast, Statistics
+from nbsql.kinds.aggregates import Amount
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
-from nbsql.kinds.likelihood import log_of_zero
-from nbsql.kinds.parts import Inline, Part, Product
-from nbsql.kinds.tallies import Tally, Total
+from nbsql.kinds.terms import Formula, LogProbabilities, Scope, Term
 from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/poisson")
-_numbers = Template("kinds/numbers")
 
 
 @dataclass(frozen=True)
@@ -22,31 +19,19 @@ class Poisson(Kind):
     name = "poisson"
     families = NUMBERS
 
-    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
         return [Cast(columns[0], "count")]
 
-    def tallies(self, feature: Feature) -> list[Tally]:
-        return [
-            Total(feature.name, "events", feature.value),
-            Total(feature.name, "rows", _numbers.present(feature.value)),
-        ]
+    def aggregates(self, feature: Feature) -> list[Amount]:
+        return [Amount("events", feature.cell), Amount("rows", _sql.has_value(feature.cell))]
 
-    @classmethod
-    def parts(cls, features: Sequence[Feature], smoother: Smoother) -> Iterator[Part]:
-        options, names = smoother.options, [feature.name for feature in features]
-        query = _sql.smooth(smoother.statistics.counts, smoother.classes.places, names, options)
-        rates_by_feature = dict(smoother.session.rows(query))
-        for feature in features:
-            if not (rates := rates_by_feature.get(feature.name)):
-                continue
-            x = smoother.code(feature.name, _numbers.or_zero(feature.value))
-            present = smoother.code(feature.name, _numbers.present(feature.value))
-            products = [
-                Product(x, [math.log(rate) if rate else log_of_zero(options) for rate in rates]),
-                Product(present, [-rate for rate in rates], feature.value),
-                Product(_sql.log_factorial(x), [-1.0] * len(rates)),
-            ]
-            yield Inline(feature.name, feature.columns, products=products)
+    def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
+        return _sql.smooth(smoother.options)
+
+    def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Term]:
+        factorial = _sql.less_log_factorial(feature.cell)
+        in_every_class = scope.define("found", f"factorial_{feature.name}", factorial)
+        return [*self.aggregates(feature), Formula(lambda _: in_every_class)]
 
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:

@@ -1,22 +1,21 @@
 """Raw text, tokenised in SQL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nbsql.checks import check_choice, check_number, check_whole
+from nbsql.checks import check_choice, check_flag, check_number, check_whole
 from nbsql.data import Cast, WeightedRows
 from nbsql.errors import NbsqlError, OptionError
-from nbsql.kinds.balanced import balanced_parts
+from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.base import Feature, Kind, Smoother
-from nbsql.kinds.events import count_terms, event_parts
-from nbsql.kinds.parts import Part
 from nbsql.kinds.stop_words import ENGLISH
-from nbsql.kinds.tallies import Bag, Tally
+from nbsql.kinds.vectors import MOST_HELD_NUMBERS, smooth_terms
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/text")
-_events = Template("kinds/events")
+_vectors = Template("kinds/vectors")
+_balanced = Template("kinds/balanced")
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,9 @@ class Text(Kind):
     min_count: ignore words seen less often; under `tfidf` or "bernoulli", in fewer rows.
     stop_words: words to drop, or "english".
     terms: "words"; or instead their "pairs", or "characters" four at a time.
-    purity: for "balanced", how far a term's weight follows its loyalty to few classes, 0 to 1.
+    purity: for "balanced", how far a term's weight follows its entropy weight, 0 to 1.
     typical: for "balanced", the amount of a typical term; `fit` measures it.
+    fold: read full-width letters as plain ones, and skip invisible characters inside words.
     """
 
     name = "text"
@@ -47,6 +47,7 @@ class Text(Kind):
     terms: str = "words"
     purity: float = 0.5
     typical: float | None = None
+    fold: bool = True
 
     def __post_init__(self) -> None:
         check_choice("model", self.model, ("multinomial", "bernoulli", "complement", "balanced"))
@@ -56,9 +57,8 @@ class Text(Kind):
         check_number("purity", self.purity, 0, 1)
         if self.typical is not None:
             check_number("typical", self.typical)
-        for option in ("tfidf", "lowercase"):
-            if getattr(self, option) not in (True, False):
-                raise OptionError(f"{option} must be true or false.")
+        for option in ("tfidf", "lowercase", "fold"):
+            check_flag(option, getattr(self, option))
         if self.tfidf and self.model in ("bernoulli", "balanced"):
             raise OptionError(f"The {self.model} model sees only presence, so it has no tfidf.")
         if self.model == "balanced" and self.min_count > 1:
@@ -68,31 +68,31 @@ class Text(Kind):
         self._set(stop_words=_stop_words(self.stop_words))
 
     @classmethod
-    def prepare(cls, features: Sequence["Feature[Text]"], examples: WeightedRows) -> list[Feature]:
+    def prepare(cls, features: Sequence["Feature[Text]"], rows: WeightedRows) -> list[Feature]:
         for feature in features:
             if pattern := feature.kind.pattern:
                 try:
-                    examples.session.columns(_sql.try_pattern(pattern))
+                    rows.session.columns(_sql.try_pattern(pattern))
                 except NbsqlError as error:
                     raise OptionError(
                         f"The pattern {pattern!r} for {feature.name!r} is not valid RE2: {error}"
                     ) from error
-        return [_with_typical(feature, examples) for feature in features]
+        return [_with_typical(feature, rows) for feature in features]
 
-    def readings(self, columns: Sequence[Column]) -> list[Cast]:
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
         return [Cast(columns[0], "text")]
 
-    def tallies(self, feature: Feature) -> list[Tally]:
-        return [count_terms(feature, self.bag(feature.value), self.model, self.min_count)]
+    def aggregates(self, feature: Feature) -> list[Bag]:
+        return [self.bag(feature.cell)]
 
-    @classmethod
-    def parts(cls, features: Sequence["Feature[Text]"], smoother: Smoother) -> Iterator[Part]:
-        for feature in features:
-            kind, bag = feature.kind, feature.kind.bag(feature.value)
-            if kind.model == "balanced":
-                yield from balanced_parts(feature, bag, kind.typical or 1.0, kind.purity, smoother)
-            else:
-                yield from event_parts(feature, bag, kind.model, smoother, kind.min_count)
+    def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
+        if self.model == "balanced":
+            typical, classes = self.typical or 1.0, len(smoother.classes)
+            return _balanced.smooth(typical, classes, self.purity, smoother.dense)
+        return smooth_terms(feature, self.model, self.bag(feature.cell), smoother)
+
+    def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
+        return MOST_HELD_NUMBERS // classes
 
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         return True
@@ -101,7 +101,7 @@ class Text(Kind):
         """The steps from a text to its terms."""
         balanced = self.model == "balanced"
         in_sequence = self.ngrams > 1 or self.terms == "pairs"
-        steps = [_sql.normalise(text, self.lowercase)]
+        steps = [_sql.normalise(text, self.lowercase, self.fold and not self.pattern)]
         if self.pattern:
             steps.append(_sql.matches(self.pattern))
         else:
@@ -116,8 +116,10 @@ class Text(Kind):
         elif self.ngrams > 1:
             steps.append(_sql.ngrams(self.ngrams))
         if self.model in ("bernoulli", "balanced"):
-            steps.append(_events.distinct())
-        return Bag(tuple(steps), tfidf=self.tfidf, normalised=balanced)
+            steps.append(_vectors.distinct())
+        if self.model == "bernoulli":
+            steps.append(_vectors.with_document())
+        return Bag(tuple(steps), None, self.tfidf, balanced, self.min_count)
 
 
 def _stop_words(words: object) -> tuple[str, ...] | None:
@@ -130,9 +132,9 @@ def _stop_words(words: object) -> tuple[str, ...] | None:
     raise OptionError(f"stop_words must be a list of words or 'english', not {words!r}.")
 
 
-def _with_typical(feature: Feature[Text], examples: WeightedRows) -> Feature:
+def _with_typical(feature: Feature[Text], rows: WeightedRows) -> Feature:
     if feature.kind.model != "balanced" or feature.kind.typical:
         return feature
-    rows = examples.sample(2_000, feature.columns).read(feature.readings)
-    typical = examples.session.value(_sql.typical_amount(feature.kind.bag(feature.value), rows))
+    sample = rows.sample(2_000, feature.columns).read(feature.casts)
+    typical = rows.session.value(_sql.typical_amount(feature.kind.bag(feature.cell), sample))
     return feature.with_settings(typical=round(typical or 1.0, 6))

@@ -1,20 +1,22 @@
 """The multinomial, complement and Bernoulli models over count columns, lists and maps."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from nbsql.checks import check_whole
 from nbsql.data import Cast
+from nbsql.errors import OptionError
+from nbsql.kinds.aggregates import Amount, Bag
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
-from nbsql.kinds.events import count_terms, event_formula, event_parts
-from nbsql.kinds.likelihood import Table, dense_tables, lidstone
-from nbsql.kinds.parts import Inline, Part, Product
-from nbsql.kinds.tallies import Bag, Tally, Total
-from nbsql.sql import Column, Template
+from nbsql.limits import check_limit
+from nbsql.sql import Column, Sql, Template
+from nbsql.sql.fragments import texts
 
-_sql = Template("kinds/events")
-_numbers = Template("kinds/numbers")
+_sql = Template("kinds/vectors")
 
-_PRESENCE = {"present": _numbers.positive, "absent": _numbers.zero}
+MOST_HELD_NUMBERS = 10_000
+"""A vocabulary this small is written into the SQL, so that macros need no table."""
 
 
 def is_collection(column: Column) -> bool:
@@ -22,52 +24,62 @@ def is_collection(column: Column) -> bool:
     return column.family in ("list", "map")
 
 
+def smooth_terms(feature: Feature, model: str, bag: Bag, smoother: Smoother) -> Sql:
+    """The query for a bag of terms under one of the three models."""
+    options = smoother.options
+    if model == "bernoulli" and not options.alpha and not options.zero_probability:
+        raise OptionError(
+            f"The Bernoulli model of {feature.name!r} needs alpha or zero_probability above 0: "
+            "unsmoothed, a term found in all of a class's rows has infinite odds."
+        )
+    # Under TF-IDF, counts are no longer occurrences; rare terms were dropped while counting.
+    min_count = 1 if bag.tfidf else bag.min_count
+    query: Sql = getattr(_sql, model)(options, min_count, smoother.dense)
+    return _sql.with_idf(query) if bag.tfidf else query
+
+
 @dataclass(frozen=True)
 class Vector(Kind):
-    """A feature is either several numeric columns, or one LIST or MAP column."""
+    """A feature is either several numeric columns, or one LIST or MAP column.
+
+    width: the terms are the numbers below this, as in a sparse matrix, even those that no row has.
+    """
 
     families = NUMBERS | {"list", "map"}
 
-    def readings(self, columns: Sequence[Column]) -> list[Cast]:
-        forms = {"list": "list", "map": "map"}
-        return [Cast(c, forms.get(c.family, "count")) for c in columns]  # type: ignore[arg-type]
+    width: int | None = None
 
-    def tallies(self, feature: Feature) -> list[Tally]:
+    def __post_init__(self) -> None:
+        if self.width is not None:
+            check_limit("columns of a sparse matrix", check_whole("width", self.width, 1))
+
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
+        return [Cast(c, c.family if c.family in ("list", "map") else "count") for c in columns]
+
+    def aggregates(self, feature: Feature) -> Sequence[Amount | Bag]:
         if is_collection(feature.columns[0]):
-            return [count_terms(feature, self._bag(feature), self.name)]
-        return self._totals(feature)
+            return [self._bag(feature)]
+        return [Amount(c.column.name, c.ref, number) for number, c in enumerate(feature.casts)]
 
-    @classmethod
-    def parts(cls, features: Sequence["Feature[Vector]"], smoother: Smoother) -> Iterator[Part]:
-        for feature in features:
-            if is_collection(feature.columns[0]):
-                yield from event_parts(feature, feature.kind._bag(feature), cls.name, smoother)
-        numeric = [feature for feature in features if not is_collection(feature.columns[0])]
-        yield from cls._column_parts(numeric, smoother)
+    def domain(self, columns: Sequence[Column]) -> Sql | None:
+        if is_collection(columns[0]):
+            return _sql.numbers_below(self.width) if self.width else None
+        return texts(column.name for column in columns)
+
+    def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
+        return smooth_terms(feature, self.name, Bag(()), smoother)
+
+    def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
+        return MOST_HELD_NUMBERS // classes if is_collection(columns[0]) else math.inf
 
     def counts_terms(self, columns: Sequence[Column]) -> bool:
-        return self.name != "bernoulli" or is_collection(columns[0])
+        return True
 
     def _bag(self, feature: Feature) -> Bag:
         column = feature.columns[0]
         if column.family == "list":
-            return Bag((_sql.items(feature.value),))
-        return Bag((_sql.entries(feature.value, column.name), _sql.keys()), _sql.amounts())
-
-    def _totals(self, feature: Feature) -> list[Tally]:
-        return [Total(feature.name, each.column.name, each.ref) for each in feature.readings]
-
-    @classmethod
-    def _column_parts(cls, features: Sequence[Feature], smoother: Smoother) -> Iterator[Part]:
-        formula = event_formula(cls.name, smoother.options)
-        domains = {f.name: [column.name for column in f.columns] for f in features}
-        tables = dense_tables(smoother, dict.fromkeys(domains, formula), domains)
-        for feature in features:
-            for reading in feature.readings:
-                name = reading.column.name
-                count = smoother.code(name, _numbers.or_zero(reading.ref))
-                product = Product(count, tables[feature.name][name])
-                yield Inline(feature.name, [reading.column], products=[product], title=name)
+            return Bag((_sql.items(feature.cell),))
+        return Bag((_sql.entries(feature.cell, column.name), _sql.keys()), _sql.amounts())
 
 
 @dataclass(frozen=True)
@@ -93,24 +105,21 @@ class Bernoulli(Vector):
 
     name = "bernoulli"
 
-    def _bag(self, feature: Feature) -> Bag:
-        return Bag(super()._bag(feature).steps).then(_sql.distinct())
+    def aggregates(self, feature: Feature) -> Sequence[Amount | Bag]:
+        if is_collection(feature.columns[0]):
+            return [Bag((*self._bag(feature).steps, _sql.distinct(), _sql.with_document()))]
+        x = feature.cell
+        return [Amount("present", _sql.is_present(x)), Amount("absent", _sql.is_absent(x))]
 
-    def _totals(self, feature: Feature) -> list[Tally]:
-        return [
-            Total(feature.name, level, test(feature.value)) for level, test in _PRESENCE.items()
-        ]
+    def domain(self, columns: Sequence[Column]) -> Sql | None:
+        return (
+            super().domain(columns) if is_collection(columns[0]) else texts(["present", "absent"])
+        )
 
-    @classmethod
-    def _column_parts(cls, features: Sequence[Feature], smoother: Smoother) -> Iterator[Part]:
-        formula = lidstone(smoother.options.over_two_levels())
-        domains = {feature.name: list(_PRESENCE) for feature in features}
-        tables: dict[str, Table] = dense_tables(smoother, dict.fromkeys(domains, formula), domains)
-        for feature in features:
-            products = [
-                Product(
-                    smoother.code(feature.name, test(feature.value)), tables[feature.name][level]
-                )
-                for level, test in _PRESENCE.items()
-            ]
-            yield Inline(feature.name, feature.columns, products=products)
+    def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
+        if is_collection(feature.columns[0]):
+            return super().smooth(feature, smoother)
+        return _sql.presence(smoother.options)
+
+    def counts_terms(self, columns: Sequence[Column]) -> bool:
+        return is_collection(columns[0])

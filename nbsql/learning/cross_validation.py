@@ -3,22 +3,25 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean, stdev
 
 from nbsql.checks import check_whole
-from nbsql.counting import measure_idf
+from nbsql.counting import count, measure_idf
 from nbsql.counting.counter import count_classes
 from nbsql.counting.folds import Folds
-from nbsql.data import Classes, Statistics, WeightedRows
+from nbsql.data import Classes, Statistics
 from nbsql.errors import DataError
 from nbsql.kinds.registry import as_kind
-from nbsql.learning.fitting import count_rows, make_plan, with_unlabelled
+from nbsql.learning.em import CHECK_ROWS, expect, run_rounds
 from nbsql.learning.holdout import evaluate_held_out
+from nbsql.learning.planning import make_plan, select_rows
+from nbsql.learning.rows import TrainingRows
 from nbsql.limits import check_limit
-from nbsql.planning import Census, FitOptions, Plan
+from nbsql.planning import FitOptions, Plan, TrainingSet
 from nbsql.planning.planner import Selection
 from nbsql.scoring.evaluation import Evaluation
-from nbsql.sql import Sql
+from nbsql.sql import Session, Sql
 
 _log = logging.getLogger("nbsql")
 
@@ -58,27 +61,28 @@ class CrossValidation:
         return f"CrossValidation(folds={len(self.folds)}, {', '.join(figures)})"
 
 
-def check_folds(folds: int, seed: int) -> None:
-    check_limit("folds", check_whole("folds", folds, 2))
-    check_whole("seed", seed, 0)
-
-
 def run_folds(
-    census: Census, selection: Selection, options: FitOptions, folds: int, seed: int, roc_auc: bool
+    session: Session, rows: TrainingRows, options: FitOptions, folds: int, seed: int, roc_auc: bool
 ) -> CrossValidation:
     """Fit without each fold, and evaluate on it."""
-    if census.labelled.size < folds:
-        raise DataError(f"{census.labelled.size} labelled rows cannot make {folds} folds.")
-    dealt = Folds(census.labelled, folds, seed)
+    check_limit("folds", check_whole("folds", folds, 2))
+    check_whole("seed", seed, 0)
+    selection = select_rows(session, rows, options)
+    training, _ = rows.for_planning(options)
+    if training.labelled.size < folds:
+        raise DataError(f"{training.labelled.size} labelled rows cannot make {folds} folds.")
+    dealt = Folds(training.labelled, folds, seed, options.group, options.time)
+    dealt.check_none_empty()
     fits = _by_subtraction if _ignores_labels(options) else _by_refitting
-    return evaluate_folds(dealt, fits(census, selection, options, dealt), roc_auc)
+    return evaluate_folds(dealt, fits(training, selection, options, dealt), roc_auc)
 
 
-def with_estimate(examples: WeightedRows, plan: Plan, idf: Sql) -> Plan:
+def with_estimate(rows: TrainingRows, plan: Plan, idf: Sql) -> Plan:
     """The plan with its accuracy on a few folds of a sample, if there are rows enough."""
-    if examples.size < 2 * _ESTIMATE_FOLDS:
+    sample = rows.sample(_ESTIMATE_ROWS)
+    dealt = Folds(sample, _ESTIMATE_FOLDS, 0, plan.group, plan.time)
+    if sample.size < 2 * _ESTIMATE_FOLDS or dealt.has_an_empty_fold():
         return plan
-    dealt = Folds(examples.sample(_ESTIMATE_ROWS), _ESTIMATE_FOLDS, seed=0)
     fits = ((fold, plan, rest) for fold, rest in dealt.statistics(plan.features, idf))
     return replace(plan, estimated_accuracy=evaluate_folds(dealt, fits).accuracy)
 
@@ -107,26 +111,30 @@ def _ignores_labels(options: FitOptions) -> bool:
 
 
 def _by_subtraction(
-    census: Census, selection: Selection, options: FitOptions, dealt: Folds
+    training: TrainingSet, selection: Selection, options: FitOptions, dealt: Folds
 ) -> Iterator[tuple[int, Plan, Statistics]]:
-    plan = make_plan(census.labelled, census.classes, selection, options)
-    idf = measure_idf(census.labelled, plan.features)
+    plan = make_plan(training, selection, options)
+    idf = measure_idf(training.labelled, plan.features)
     for fold, statistics in dealt.statistics(plan.features, idf):
         yield fold, plan, statistics
 
 
 def _by_refitting(
-    census: Census, selection: Selection, options: FitOptions, dealt: Folds
+    training: TrainingSet, selection: Selection, options: FitOptions, dealt: Folds
 ) -> Iterator[tuple[int, Plan, Statistics]]:
-    session = census.labelled.session
+    session = training.labelled.session
+    # Given priors are checked against all the classes, which a fold may not have.
+    priors = Classes.read(session, training.classes, selection.target).named_priors(options.priors)
     for fold in dealt.numbers:
         with session.scratch_scope():
-            training = dealt.training(fold)
-            rest = replace(census, labelled=training, classes=count_classes(training))
-            # Given priors are checked against all the classes, which a fold may not have.
-            plan = make_plan(
-                training, rest.classes, selection, replace(options, priors="empirical")
-            )
-            priors = Classes.read(session, census.classes, plan.target).named_priors(options.priors)
+            rows = dealt.training(fold)
+            rest = replace(training, labelled=rows, classes=count_classes(rows))
+            plan = make_plan(rest, selection, replace(options, priors="empirical"))
             plan = replace(plan, priors=priors)
-            yield fold, plan, with_unlabelled(rest, plan, count_rows(rest, plan))
+            statistics = count(rows, plan.features, measure_idf(rows, plan.features), rest.classes)
+            if (em := plan.semi_supervision) and rest.unlabelled.size:
+                guess = partial(expect, rest, statistics.idf, em.weight)
+                statistics = run_rounds(
+                    rows.sample(CHECK_ROWS), plan, em.max_rounds, statistics, guess
+                )
+            yield fold, plan, statistics

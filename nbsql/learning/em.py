@@ -2,19 +2,18 @@
 
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from nbsql.counting import add, count
 from nbsql.counting.arithmetic import difference
 from nbsql.counting.folds import Folds
 from nbsql.data import Statistics, WeightedRows
-from nbsql.kinds import Feature
 from nbsql.learning.holdout import evaluate_held_out
-from nbsql.planning import Census, Plan
-from nbsql.scoring import Input, Scorer, build_scorer
-from nbsql.scoring.decision import Rules, scoring_steps
-from nbsql.scoring.pipeline import chain
+from nbsql.planning import Plan, TrainingSet
+from nbsql.scoring import Input, Scorer, fresh_scorer
+from nbsql.scoring.scores import Scoring
+from nbsql.scoring.steps import Chain
 from nbsql.sql import Sql, Template
 
 _sql = Template("learning/em")
@@ -29,7 +28,7 @@ Expectation = tuple[Statistics, float]
 
 
 def run_rounds(
-    examples: WeightedRows,
+    sample: WeightedRows,
     plan: Plan,
     max_rounds: int,
     labelled: Statistics,
@@ -37,14 +36,14 @@ def run_rounds(
 ) -> Statistics:
     """Alternate scoring and counting until the likelihood stops improving.
 
-    `examples` are the labelled rows or a sample of them, on which the result is checked.
+    The result is checked on a `sample` of the labelled rows.
     """
-    session = examples.session
+    session = sample.session
     statistics, best = labelled, -math.inf
     for number in range(1, max_rounds + 1):
         _log.info("Learning from unlabelled rows, round %d", number)
         with session.scratch_scope() as keep:
-            guessed, likelihood = expectation(build_scorer(session, plan, statistics))
+            guessed, likelihood = expectation(fresh_scorer(session, plan, statistics))
             # The first model lacks the unlabelled rows' words, so its likelihood is no yardstick.
             if number > 2 and likelihood - best < _LEAST_RELATIVE_GAIN * abs(best):
                 break
@@ -53,33 +52,31 @@ def run_rounds(
                 session.discard(*statistics.tables)
             statistics = add(session, [labelled, guessed])
             keep(*statistics.tables)
-    return labelled if _does_harm(examples, plan, labelled, statistics) else statistics
+    return labelled if _does_harm(sample, plan, labelled, statistics) else statistics
 
 
-def expect(
-    census: Census, features: Sequence[Feature], idf: Sql, factor: float, scorer: Scorer
-) -> Expectation:
+def expect(training: TrainingSet, idf: Sql, factor: float, scorer: Scorer) -> Expectation:
     """One round over these rows. An unlabelled row weighs `factor`."""
-    unlabelled, session = census.unlabelled, census.unlabelled.session
+    unlabelled, session = training.unlabelled, training.unlabelled.session
     guessed = session.scratch(
         "guessed", _sql.guess(_scored(scorer, unlabelled), unlabelled.columns)
     )
-    known = _scored(scorer, census.labelled)
+    known = _scored(scorer, training.labelled)
     likelihood = session.value(_sql.likelihood(known, scorer.classes, guessed, factor))
     shared = _sql.shared_out(guessed, scorer.classes, factor)
-    examples = replace(unlabelled, relation=shared, weighted=True, numbered=False)
-    return count(examples, features, idf), likelihood
+    rows = replace(unlabelled, relation=shared, weighted=True, numbered=False)
+    return count(rows, scorer.features, idf), likelihood
 
 
-def _does_harm(examples: WeightedRows, plan: Plan, before: Statistics, after: Statistics) -> bool:
+def _does_harm(sample: WeightedRows, plan: Plan, before: Statistics, after: Statistics) -> bool:
     """Whether EM raised the held-out errors by more than one row.
 
     It follows the clusters in the rows, which need not be the classes. The test leans towards
     EM, whose guesses were guided by the held-out labels too, so it needs no wider margin.
     """
-    if examples.size < 2 * _CHECK_FOLDS:
+    if sample.size < 2 * _CHECK_FOLDS:
         return False
-    session, sample = examples.session, examples.sample(CHECK_ROWS)
+    session = sample.session
     dealt, errors = Folds(sample, _CHECK_FOLDS, seed=0), [0.0, 0.0]
     for held_out in map(dealt.held_out, dealt.numbers):
         with session.scratch_scope():
@@ -97,6 +94,5 @@ def _does_harm(examples: WeightedRows, plan: Plan, before: Statistics, after: St
     return harmful
 
 
-def _scored(scorer: Scorer, examples: WeightedRows) -> Sql:
-    rows = Input.from_examples(examples)
-    return chain(scorer, rows, scoring_steps(scorer, Rules(), rows.is_small, relative=False))
+def _scored(scorer: Scorer, rows: WeightedRows) -> Chain:
+    return Scoring(scorer, Input.of_training(rows)).chain()

@@ -1,101 +1,101 @@
-"""Plan, tune and count."""
+"""The one fit: plan, tune, count, and store."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
-from nbsql.counting import count, measure_idf
-from nbsql.data import Classes, Statistics, WeightedRows
-from nbsql.kinds.gaussian import Gaussian
-from nbsql.kinds.vectors import Vector
-from nbsql.learning.em import expect, run_rounds
-from nbsql.limits import check_limit
-from nbsql.planning import Census, FitOptions, Plan, take_census
-from nbsql.planning.planner import Selection, draft_features, prepare, select_columns
-from nbsql.planning.profile import FlatJudge, flat_numbers
-from nbsql.sources import open_source
-from nbsql.sql import Session, Sql, Template
+from nbsql.counting import measure_idf
+from nbsql.data import Statistics
+from nbsql.description import ModelTables
+from nbsql.description.summary import lookalike_warnings
+from nbsql.errors import DataError
+from nbsql.kinds import Gaussian
+from nbsql.learning.cross_validation import with_estimate
+from nbsql.learning.planning import make_plan, select_rows
+from nbsql.learning.revising import Lender, borrow_plan, open_batch, with_unlabelled
+from nbsql.learning.rows import Counted, TrainingRows
+from nbsql.planning import FitOptions, Plan
+from nbsql.planning.profile import flat_numbers
+from nbsql.sql import Session, Template
+from nbsql.storage import Event, ModelSchema, StoredModel
+from nbsql.storage.writing import check_writable
 
 _profile = Template("planning/profile")
 _log = logging.getLogger("nbsql")
 
 
-def learn(session: Session, source: Any, options: FitOptions) -> tuple[Census, Plan, Statistics]:
-    """A new plan, and the statistics of the labelled rows under it."""
-    census, selection = open_training(session, source, options)
-    plan = make_plan(census.labelled, census.classes, selection, options)
-    return census, *_without_flat_numbers(session, plan, count_rows(census, plan), selection)
-
-
-def open_training(session: Session, source: Any, options: FitOptions) -> tuple[Census, Selection]:
-    """Open a source to fit on, and refuse one that cannot be classified."""
-    _log.info("Reading the rows")
-    opened = open_source(session, source, labels=options.spelt_columns)
-    selection = select_columns(opened.columns, options)
-    census = take_census(session, opened, selection.target, selection.columns, options.weight)
-    census.check_trainable(selection.target)
-    return census, selection
-
-
-def make_plan(
-    examples: WeightedRows,
-    classes_table: Sql,
-    selection: Selection,
+def fit(
+    con: object,
+    name: str,
+    rows: TrainingRows,
     options: FitOptions,
-    judge_flat: FlatJudge | None = None,
-) -> Plan:
-    """Fix everything that depends on the whole training set, but for IDF."""
-    classes = Classes.read(examples.session, classes_table, selection.target, options.priors)
-    draft = draft_features(examples, selection, options.method, judge_flat)
-    dense = sum(len(f.columns) for f in draft.features if isinstance(f.kind, Gaussian | Vector))
-    check_limit("numeric columns times classes", dense * len(classes))
-    plan = Plan(
-        target=selection.target,
-        method=options.method,
-        features=prepare(draft.features, examples),
-        smoothing=options.smoothing,
-        priors=classes.named_priors(options.priors),
-        weight=options.weight,
-        semi_supervision=options.semi_supervision,
-        left_out=draft.left_out,
-    )
-    if options.method == "classic":
-        return plan
-    from nbsql.tuning import tune  # The optimiser is slow to import.
-
-    return tune(examples, classes_table, plan, draft.open, textbook=options.alpha is not None)
-
-
-def count_rows(census: Census, plan: Plan, idf: Sql | None = None) -> Statistics:
-    """The statistics of the labelled rows. Without `idf`, it is measured on these rows."""
-    _log.info("Counting %s rows", f"{census.labelled.size:,}")
-    idf = idf or measure_idf(census.labelled, plan.features)
-    return count(census.labelled, plan.features, idf, census.classes)
+    like: Lender | None = None,
+    replace: bool = False,
+    database: str | None = None,
+    estimate: bool = False,
+) -> StoredModel:
+    """See `nbsql.fit`."""
+    with Session(con) as session, session.transaction():
+        stored = StoredModel(con, ModelSchema.of(session, name, database))
+        check_writable(session, stored.schema, replace)
+        if like is None:
+            plan, counted = _learn(session, rows, options)
+        else:
+            plan, lent = borrow_plan(session, like, stored.schema, options)
+            open_batch(session, rows, plan, lent)
+            counted = rows.count(plan.features, lent.idf)
+            if not counted.labelled:
+                raise DataError("There are no labelled rows to learn from.")
+        if estimate and plan.estimated_accuracy is None:
+            plan = with_estimate(rows, plan, counted.statistics.idf)
+        statistics = with_unlabelled(rows, plan, counted.statistics, counted.unlabelled)
+        _tell(session, plan, statistics, counted.unlabelled)
+        stored.save(session, plan, statistics, [Event.now("fit", *counted[1:])])
+    return stored
 
 
-def _without_flat_numbers(
-    session: Session, plan: Plan, statistics: Statistics, selection: Selection
-) -> tuple[Plan, Statistics]:
-    """Leave out the default Gaussian columns that counting found constant or empty."""
+def _learn(session: Session, rows: TrainingRows, options: FitOptions) -> tuple[Plan, Counted]:
+    """A new plan, and the statistics of the labelled rows under it."""
+    selection = select_rows(session, rows, options)
+    training, options = rows.for_planning(options)
+    plan = make_plan(training, selection, options, rows.judge_flat)
+    suspects = [name for name, reason in plan.left_out.items() if reason == "identifier"]
+    if repeating := rows.repeating(suspects):
+        selection = replace(selection, insisted=selection.insisted | repeating)
+        plan = make_plan(training, selection, options, rows.judge_flat)
+    plan = rows.adjusted(plan)
+    counted = rows.count(plan.features, measure_idf(training.labelled, plan.features))
     optional = [
         feature.name
         for feature in plan.features
         if feature.kind == Gaussian() and feature.name not in selection.insisted
     ]
-    if not (flat := flat_numbers(session, statistics.moments, optional)):
-        return plan, statistics
-    features = tuple(feature for feature in plan.features if feature.name not in flat)
+    return _without_constants(session, plan, counted, [] if rows.judge_flat else optional)
+
+
+def _without_constants(
+    session: Session, plan: Plan, counted: Counted, optional: Sequence[str]
+) -> tuple[Plan, Counted]:
+    """Leave out those of the Gaussian features that counting found constant or empty."""
+    statistics = counted.statistics
+    if not (constant := flat_numbers(session, statistics.moments, optional)):
+        return plan, counted
+    features = tuple(feature for feature in plan.features if feature.name not in constant)
+    moments = _profile.without_features(statistics.moments, constant)
     return (
-        replace(plan, features=features, left_out={**plan.left_out, **flat}),
-        replace(statistics, moments=_profile.without_features(statistics.moments, flat)),
+        replace(plan, features=features, left_out={**plan.left_out, **constant}),
+        counted._replace(statistics=replace(statistics, moments=moments)),
     )
 
 
-def with_unlabelled(census: Census, plan: Plan, statistics: Statistics) -> Statistics:
-    """Add the rows without a label, if the plan learns from them."""
-    options = plan.semi_supervision
-    if not (options and census.unlabelled.size):
-        return statistics
-    expectation = partial(expect, census, plan.features, statistics.idf, options.weight)
-    return run_rounds(census.labelled, plan, options.max_rounds, statistics, expectation)
+def _tell(session: Session, plan: Plan, statistics: Statistics, unlabelled: int) -> None:
+    """Log what the model's maker should know."""
+    if unlabelled and not plan.semi_supervision:
+        _log.info("Left out %s rows without a label", f"{unlabelled:,}")
+    for column, reason in plan.left_out.items():
+        _log.info("Left out the column %r: %s", column, reason)
+    if plan.left_out and not plan.features:
+        reasons = ", ".join(f"{column!r} ({reason})" for column, reason in plan.left_out.items())
+        _log.warning("No column can be used, so the model gives only the priors: %s.", reasons)
+    for warning in lookalike_warnings(session, ModelTables(plan, statistics)):
+        _log.warning("%s", warning)

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 from nbsql.data import Statistics, WeightedRows
 from nbsql.planning import Plan
-from nbsql.scoring import Input, build_scorer
-from nbsql.scoring.decision import Rules
+from nbsql.scoring import Input, fresh_scorer
+from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
+from nbsql.scoring.scores import FEW_ROWS
 from nbsql.sql import Template, identifier
 
 _relations = Template("sql/relations")
-
-_FEW_ROWS = 20_000
 
 
 def evaluate_held_out(
@@ -19,10 +18,10 @@ def evaluate_held_out(
 ) -> Evaluation:
     """The metrics of a model that is never stored."""
     session = held_out.session
-    scorer = build_scorer(session, plan, statistics)
-    if held_out.size > _FEW_ROWS:
+    scorer = fresh_scorer(session, plan, statistics)
+    if held_out.size > FEW_ROWS:
         # A filter leaves thin batches of rows, and scoring pays by the batch. Storing packs them.
         held_out = replace(held_out, relation=_relations.spread_over_threads(held_out.relation))
-    rows = Input.from_examples(held_out, plan.target)
-    query = evaluation_query(scorer, rows, Rules(), identifier("nb__weight"), roc_auc)
+    rows = Input.of_training(held_out, plan.target)
+    query = evaluation_query(scorer, rows, DecisionSql(), identifier("nb__weight"), roc_auc)
     return run_evaluation(session, query)

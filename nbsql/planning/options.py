@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from nbsql.checks import as_names, check_choice, check_number, check_whole
+from nbsql.checks import as_names, check_choice, check_flag, check_number, check_whole
 from nbsql.data import Priors
 from nbsql.errors import OptionError
-from nbsql.kinds import KINDS, Kind, Smoothing
+from nbsql.kinds import Kind, Smoothing
+from nbsql.kinds.registry import NAMED_BY_USERS
 from nbsql.planning.plan import SemiSupervision
 
 
@@ -29,12 +30,15 @@ class FitOptions:
     semi_supervised: bool = False
     unlabelled_weight: float = 1.0
     max_rounds: int = 10
+    interactions: bool = True
+    group: str | None = None
+    time: str | None = None
 
     def __post_init__(self) -> None:
-        if not self.target:
-            raise OptionError("Name the column to predict, with target= (--target).")
+        self.target = self.target or ""
         check_choice("method", self.method, ("auto", "classic"))
         check_choice("variance", self.variance, ("sample", "population"))
+        check_flag("interactions", self.interactions)
         self.features = None if self.features is None else as_names(self.features)
         self.exclude = as_names(self.exclude or ())
         self.kinds = _checked_kinds(self.kinds or {})
@@ -70,7 +74,5 @@ def _checked_kinds(kinds: Any) -> dict[str, str | Kind]:
         )
     for column, kind in kinds.items():
         if not isinstance(kind, Kind):
-            check_choice(
-                f"The kind of {column!r}", kind, [name for name in KINDS if name != "joint"]
-            )
+            check_choice(f"The kind of {column!r}", kind, NAMED_BY_USERS)
     return {str(column): kind for column, kind in kinds.items()}

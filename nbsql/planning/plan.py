@@ -1,13 +1,15 @@
 """What `fit` fixes, and later batches are counted under."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nbsql.data import Classes, Priors
 from nbsql.errors import listing
 from nbsql.kinds import Feature, Smoothing
 from nbsql.sql import Column, Session, Sql
+
+SMOOTHING_OPTIONS = ("alpha", "smoothing_k", "zero_probability", "variance")
 
 
 @dataclass(frozen=True)
@@ -33,27 +35,20 @@ class Plan:
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Columns, each with the reason."""
 
+    interactions: bool = True
+    group: str | None = None
+    """The column whose rows were held out together."""
+    time: str | None = None
+    """The column whose latest rows were held out."""
+
     estimated_accuracy: float | None = None
-    """On rows held out while tuning."""
+    estimated_roc_auc: float | None = None
+    """Both on held-out rows."""
 
     @property
     def columns(self) -> list[Column]:
         """Each column that a feature reads, once."""
         return list(dict.fromkeys(column for each in self.features for column in each.columns))
-
-    @property
-    def columns_with_telling_gaps(self) -> frozenset[str]:
-        """Those in which a missing value is evidence."""
-        telling = (each for each in self.features if getattr(each.kind, "missing_level", False))
-        return frozenset(column.name for each in telling for column in each.columns)
-
-    def ignoring(self, columns: Collection[str]) -> "Plan":
-        """With no weight on any feature that reads one of these columns."""
-        features = (
-            replace(each, weight=0.0) if any(c.name in columns for c in each.columns) else each
-            for each in self.features
-        )
-        return replace(self, features=tuple(features))
 
     def classes(self, session: Session, table: Sql) -> Classes:
         """From a table of (class, n). A fold or a shard may lack some that the priors name."""
@@ -93,7 +88,7 @@ class Plan:
             "the target": self.target.name.lower(),
             "the type of label": self.target.family.replace("enum", "text"),
             "the method": self.method,
-            **asdict(self.smoothing),
+            **{name: getattr(self.smoothing, name) for name in SMOOTHING_OPTIONS},
             "priors": self.priors,
         }
 

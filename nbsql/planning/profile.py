@@ -11,6 +11,9 @@ _sql = Template("planning/profile")
 
 _SAMPLE_ROWS = 2_000
 
+IDENTIFIER_SHARE = 0.98
+"""At least this share of an identifier's values differ."""
+
 # With fewer rows, a column of distinct values may be chance.
 _LEAST_ROWS_FOR_IDENTIFIER = 20
 
@@ -91,7 +94,7 @@ def identifiers(
         if profile := profiles.get(column.name):
             coded = profile.rows >= _LEAST_ROWS_FOR_IDENTIFIER and not profile.is_numeric
             return (
-                profile.distinct >= 0.98 * profile.rows
+                profile.distinct >= IDENTIFIER_SHARE * profile.rows
                 and not profile.is_prose
                 and (named or coded)
             )
@@ -101,7 +104,11 @@ def identifiers(
     if not suspects:
         return []
     [shares] = examples.session.rows(_sql.distinct_shares(examples.relation, suspects))
-    return [column.name for column, share in zip(suspects, shares, strict=True) if share >= 0.98]
+    return [
+        column.name
+        for column, share in zip(suspects, shares, strict=True)
+        if share >= IDENTIFIER_SHARE
+    ]
 
 
 def wholly_numeric(

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from nbsql.data import Variable, read_label
 from nbsql.description import ModelTables
-from nbsql.scoring import Input, Scorer, build_scorer
-from nbsql.scoring.decision import Rules, scoring_steps
-from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
-from nbsql.scoring.pipeline import chain
+from nbsql.scoring import Input, Scorer, fresh_scorer
+from nbsql.scoring.decision import DecisionSql
+from nbsql.scoring.evaluation import Evaluation, evaluation_query, labelled_chain, run_evaluation
 from nbsql.sql import Session, Template
 
 _sql = Template("report/roc")
@@ -62,17 +60,15 @@ def read_holdout(
     """With ROC curves for the classes at `places`."""
     featureless = replace(tables.plan, features=(), priors="empirical")
     model, baseline = (
-        run_evaluation(session, evaluation_query(each, rows, Rules()))
-        for each in (scorer, build_scorer(session, featureless, tables.statistics))
+        run_evaluation(session, evaluation_query(each, rows, DecisionSql()))
+        for each in (scorer, fresh_scorer(session, featureless, tables.statistics))
     )
     return Holdout(model, baseline, _curves(session, scorer, rows, places))
 
 
 def _curves(session: Session, scorer: Scorer, rows: Input, places: Sequence[int]) -> list[Roc]:
     classes = scorer.classes
-    label = read_label(classes.target, *rows.cell(classes.target, "target"), classes.texts)
-    steps = scoring_steps(scorer, Rules(), rows.is_small)
-    scored = chain(scorer, rows, steps, extra=[Variable("actual", label)])
+    scored = labelled_chain(scorer, rows, DecisionSql())
     return [
         Roc(classes.labels[place - 1], *curve)
         for place, *curve in session.rows(_sql.curves(scored, classes, places, ROC_STEPS))

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from nbsql.data import Classes
 from nbsql.description import ModelTables
-from nbsql.kinds.parts import IMPOSSIBLE
+from nbsql.kinds.terms import IMPOSSIBLE
 from nbsql.report.distributions import Distribution
 from nbsql.report.probes import Probe, term_probe, value_probes
 from nbsql.report.topics import Topic, tables_of
-from nbsql.scoring import Input, Scorer, build_scorer
+from nbsql.scoring import Input, Scorer, fresh_scorer
+from nbsql.scoring.decision import own_log_priors
 from nbsql.scoring.explanation import PRIOR, explanation_query
 from nbsql.sql import Session, Template
 from nbsql.wording import MISSING
@@ -81,7 +82,7 @@ def read_nomograms(
 ) -> list[Nomogram]:
     """One for the class at each of `places`."""
     classes = scorer.classes
-    log_priors = [-math.inf if x < IMPOSSIBLE / 2 else x for x in scorer.log_priors]
+    log_priors = [-math.inf if x < IMPOSSIBLE / 2 else x for x in own_log_priors(classes)]
     nomograms = [Nomogram(classes.labels[at - 1], _points(log_priors, at), []) for at in places]
     for distribution in distributions:
         topic = distribution.topic
@@ -134,7 +135,7 @@ def _contributions(
     """What the topic's features add for each probe."""
     with session.scratch_scope():
         plan = replace(tables.plan, features=topic.scored)
-        scorer = build_scorer(session, plan, tables.statistics)
+        scorer = fresh_scorer(session, plan, tables.statistics)
         explained = explanation_query(scorer, Input(_sql.probe_rows(topic.readings, probes)))
         rows = session.rows(_sql.contributions(explained, scorer.classes, PRIOR))
     return [scores for (scores,) in rows]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nbsql.data import Classes
 from nbsql.description import ModelTables, describe
@@ -21,9 +21,7 @@ from nbsql.report.topics import Topic, tables_of, topics_of
 from nbsql.scoring import Input
 from nbsql.sources import Source, open_source
 from nbsql.sql import Session
-
-if TYPE_CHECKING:
-    from nbsql.model import Model
+from nbsql.storage import ModelHandle, StoredModel, stored_model
 
 _log = logging.getLogger("nbsql")
 
@@ -35,16 +33,17 @@ _TELLING_VALUES = 8
 
 
 def write_report(
-    model: "Model", path: PathLike, source: Any = None, *, overwrite: bool = False
+    model: ModelHandle, path: PathLike, source: Any = None, *, overwrite: bool = False
 ) -> None:
     """Write what the model has learnt and, given labelled rows that it never saw, how it does."""
     charts = _import_charts()
-    with model.session() as session:
-        expected = [model.plan.target, *model.plan.columns]
+    stored = stored_model(model)
+    with stored.session() as session:
+        expected = [stored.plan.target, *stored.plan.columns]
         rows = None if source is None else open_source(session, source, expected)
         with replacing(path, overwrite=overwrite, inputs=rows.files if rows else ()) as draft:
             with session.transaction():  # One snapshot, even if another thread commits meanwhile.
-                contents = _contents(session, model, rows)
+                contents = _contents(session, stored, rows)
             _log.info("Drawing the report")
             draft.write_text(
                 render("nbsql.report", "page.html", charts=charts, **contents), encoding="utf-8"
@@ -61,9 +60,9 @@ def _import_charts() -> ModuleType:
         ) from error
 
 
-def _contents(session: Session, model: "Model", rows: Source | None) -> dict[str, Any]:
+def _contents(session: Session, model: StoredModel, rows: Source | None) -> dict[str, Any]:
     scorer = model.scorer(session)
-    classes, tables = scorer.classes, model.tables
+    classes, tables = scorer.classes, ModelTables.of(model)
     charted = _largest(classes)
     # Of two classes, the larger label is the positive one, as in `log_odds` and `roc_auc`.
     judged = classes.in_label_order[-1:] if len(classes) == 2 else charted
@@ -73,7 +72,7 @@ def _contents(session: Session, model: "Model", rows: Source | None) -> dict[str
         holdout = read_holdout(session, tables, scorer, Input.of(rows), judged)
 
     _log.info("Describing the model")
-    description = describe(session, model.name, model.record, tables)
+    description = describe(session, model)
     topics = topics_of(model.plan, description)
     singles = [topic for topic in topics if not topic.is_joint]
     joints = [topic for topic in topics if topic.is_joint and topic.scored and can_probe(topic)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from nbsql.data import Cast
 from nbsql.kinds import Binned
-from nbsql.kinds.joint import Joint, split_cell
+from nbsql.kinds.joint import Joint
 from nbsql.report.distributions import Distribution
 from nbsql.report.topics import Topic
 from nbsql.wording import stored_value
@@ -86,10 +86,10 @@ def _inside_bins(reading: Cast, kind: Binned) -> dict[str, Any]:
 
 
 def _joint_cells(topic: Topic, kind: Joint, value: str) -> list[Any]:
-    parts = split_cell(value)
+    parts = [{"?": None, "|?": "?"}.get(t, t.replace("||", "|")) for t in value.split(" | ")]
     return [
         _inside_bins(reading, member)[part] if part and isinstance(member, Binned) else part
-        for member, reading, part in zip(kind.members, topic.readings, parts, strict=True)
+        for member, reading, part in zip(kind._members, topic.readings, parts, strict=True)
     ]
 
 

@@ -35,7 +35,7 @@ class Topic:
 
     @property
     def readings(self) -> list[Cast]:
-        return self.lead.readings
+        return self.lead.casts
 
     @property
     def is_bag(self) -> bool:
@@ -51,7 +51,7 @@ def topics_of(plan: Plan, description: Description) -> list[Topic]:
     groups: dict[object, list[Feature]] = defaultdict(list)
     for feature in plan.features:
         stands_alone = feature.columns[1:] or _terms(feature) == "pairs"
-        groups[feature.name if stands_alone else feature.readings[0]].append(feature)
+        groups[feature.name if stands_alone else feature.casts[0]].append(feature)
     importance = {feature.name: feature.importance for feature in description.features}
     topics = [Topic(tuple(group)) for group in groups.values()]
     return sorted(topics, key=lambda topic: -sum(importance[f.name] for f in topic.features))

@@ -1,22 +1,25 @@
 """From scores to probabilities, and from probabilities to a prediction."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nbsql.checks import check_number
 from nbsql.data import Classes, Priors, Variable
 from nbsql.errors import OptionError
-from nbsql.scoring.pipeline import Step
-from nbsql.scoring.scorer import Scorer
+from nbsql.kinds.terms import IMPOSSIBLE
+from nbsql.scoring.steps import Step
 from nbsql.sql import Sql, Template, literal
 
 _sql = Template("scoring/decision")
 
-_FEW_CLASSES = 8
+
+Costs = Mapping[Any, Mapping[Any, float]]
+"""By the actual label, and then by the predicted one."""
 
 
-class Rules(NamedTuple):
+class DecisionSql(NamedTuple):
     """A decision's options as SQL: literals from Python, parameters in a macro, or None."""
 
     positive: Sql | None = None
@@ -28,22 +31,15 @@ class Rules(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
-    """How to choose a class.
-
-    positive: report this class's probability, not the predicted class's.
-    min_probability, min_margin: predict NULL if the chosen class's probability, or its lead over
-        the next, is less.
-    costs: `{actual: {predicted: cost}}`; choose the least expected cost. Unlisted mistakes cost 1.
-    priors: score as if the model had these: "uniform", "empirical" or `{label: p}`.
-    """
+    """How to choose a class. `Model.predict` describes the options."""
 
     positive: Any = None
     min_probability: float | None = None
     min_margin: float | None = None
-    costs: Mapping[Any, Mapping[Any, float]] | None = None
+    costs: Costs | None = None
     priors: Priors | None = None
 
-    def rules(self, classes: Classes) -> Rules:
+    def as_sql(self, classes: Classes) -> DecisionSql:
         """Checked against the classes."""
 
         def text(label: Any, role: str) -> str:
@@ -70,29 +66,28 @@ class Decision:
                 }
                 for actual, row in self.costs.items()
             }
-        return Rules(**{name: literal(value) for name, value in given.items()})
+        return DecisionSql(**{name: literal(value) for name, value in given.items()})
 
 
-def scoring_steps(scorer: Scorer, rules: Rules, compact: bool, relative: bool = True) -> list[Step]:
-    """From the codes to `nb__scores`, their `nb__odds` and `nb__total`, and the `nb__place` of
-    the choice. See `sum_steps` for the shapes."""
-    classes, sums = scorer.classes, scorer.sums(relative, compact)
-    # With few classes, a plain prediction needs no lists, and DuckDB drops the unused ones.
-    columns = [each.ref for each in sums.by_class] if len(classes) <= _FEW_CLASSES else []
-    unadjusted = Variable("sums" if rules.priors else "scores", sums.scores)
-    scores = (
-        Variable("scores", _sql.with_priors(classes, rules.priors)) if rules.priors else unadjusted
-    )
-    odds = Variable("odds", _sql.odds())
-    total = Variable("total", _sql.total(columns, rules))
-    place = Variable("place", _sql.place(classes, columns, rules))
+def own_log_priors(classes: Classes) -> list[float]:
+    return [math.log(prior) if prior else IMPOSSIBLE for prior in classes.priors]
+
+
+def given_log_priors(classes: Classes, decision: DecisionSql) -> Sql | None:
+    """A list by class, if the decision may replace the model's priors."""
+    priors = decision.priors
+    return priors and _sql.log_priors(classes, priors, own_log_priors(classes), IMPOSSIBLE)
+
+
+def deciding_steps(
+    classes: Classes, scores: Sequence[Variable], decision: DecisionSql
+) -> list[Step]:
+    """From a list `nb__scores`, or a column for each class, to the choice."""
+    columns = [each.ref for each in scores if each.label != "scores"]
+    listed = [Variable("scores", _sql.listed(columns))] if columns else []
+    choice = Variable("choice", _sql.choice(classes, decision.costs))
     return [
-        ("looked_up", sums.terms),
-        ("summed", sums.by_class),
-        ("listed", [unadjusted]),
-        ("adjusted", [scores] if rules.priors else []),
-        ("compared", [scores.carried(), Variable("highest", _sql.highest(columns, rules))]),
-        ("checked", [scores.carried(), Variable("top", _sql.possible_top())]),
-        ("exponentiated", [odds]),
-        ("decided", [odds.carried(), total, place]),
+        Step("compared", [*listed, Variable("top", _sql.top(columns))]),
+        Step("exponentiated", [Variable("unnormalised", _sql.unnormalised())]),
+        Step("decided", [Variable("total", _sql.total()), choice]),
     ]

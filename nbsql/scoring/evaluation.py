@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from nbsql.data import Variable, read_label
-from nbsql.errors import DataError
-from nbsql.scoring.decision import Rules, scoring_steps
-from nbsql.scoring.pipeline import Input, chain
+from nbsql.data import Classes, Variable, read_label
+from nbsql.errors import DataError, listing
+from nbsql.scoring.decision import DecisionSql
+from nbsql.scoring.inputs import Input
 from nbsql.scoring.scorer import Scorer
+from nbsql.scoring.scores import Scoring
+from nbsql.scoring.steps import Chain
 from nbsql.sql import Session, Sql, Template, literal
 
 _sql = Template("scoring/evaluation")
@@ -59,22 +61,37 @@ class Evaluation:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
+def labelled_chain(
+    scorer: Scorer, rows: Input, decision: DecisionSql, weight: Sql | None = None
+) -> Chain:
+    """The scored rows, with their label in `nb__actual` and their weight in `nb__counts_as`."""
+    classes = scorer.classes
+    label = read_label(classes.target, *rows.cell(classes.target, "target"), classes.texts)
+    extra = [Variable("actual", label), Variable("counts_as", weight or literal(1))]
+    return Scoring(scorer, rows, decision, extra=extra).chain()
+
+
 def evaluation_query(
-    scorer: Scorer, rows: Input, rules: Rules, weight: Sql | None = None, roc_auc: bool = True
+    scorer: Scorer,
+    rows: Input,
+    decision: DecisionSql,
+    weight: Sql | None = None,
+    roc_auc: bool = True,
 ) -> Sql:
     """One row of metrics. Rows without a label are skipped."""
-    classes = scorer.classes
-    cell, given = rows.cell(classes.target, "target")
-    extra = [
-        Variable("actual", read_label(classes.target, cell, given, classes.texts)),
-        Variable("counts_as", weight or literal(1)),
-    ]
-    steps = scoring_steps(scorer, rules, rows.is_small)
+    classes, chain = scorer.classes, labelled_chain(scorer, rows, decision, weight)
     largest = classes.sizes.index(max(classes.sizes)) + 1
     # The ROC area reads the scored rows again; and inlined, several joins take seconds to plan.
-    stored = roc_auc or bool(scorer.joins)
-    ctes = chain(scorer, rows, steps, extra=extra)
-    return _sql.evaluate(ctes, classes, rules, largest, roc_auc, stored)
+    return _sql.evaluate(chain, classes, decision, largest, roc_auc, roc_auc or chain.numbered)
+
+
+def check_labels_known(found: Evaluation, classes: Classes) -> None:
+    """Refuse a holdout whose labels are all spelt otherwise than the model's."""
+    if not set(found.confusion) & set(classes.labels):
+        raise DataError(
+            f"None of the labels in {classes.target.name!r} is a class of the model: it has "
+            f"{listing(found.confusion)}, and the model {listing(classes.sorted_labels)}."
+        )
 
 
 def run_evaluation(session: Session, query: Sql) -> Evaluation:

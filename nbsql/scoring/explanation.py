@@ -1,63 +1,92 @@
-"""A score taken apart: what each value added for each class."""
+"""A score taken apart: what each input column, or each feature, added for each class."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from nbsql.kinds.parts import Inline
-from nbsql.scoring.pipeline import Input, chain, output_name, reorders
-from nbsql.scoring.scorer import Scorer
+from nbsql.data.casts import is_zoned
+from nbsql.kinds.aggregates import Bag
+from nbsql.kinds.terms import Scope
+from nbsql.scoring.decision import own_log_priors
+from nbsql.scoring.inputs import Input, output_name
+from nbsql.scoring.joined import contributions
+from nbsql.scoring.scorer import Scorer, Terms
+from nbsql.scoring.scores import Scoring
+from nbsql.scoring.steps import Chain, as_ctes, steps_of
 from nbsql.sql import Sql, Template, find_column, literal
+from nbsql.sql.fragments import working_name
 
 _sql = Template("scoring/explanation")
+_joined = Template("scoring/joined")
 
 PRIOR = "(prior)"
 """The feature under which an explanation lists the log prior."""
 
 OUTPUTS = ("row", "feature", "value", "class", "contribution")
 
-
-class Line(NamedTuple):
-    """One line of an explanation, as SQL over a row and the class at `nb__at`."""
-
-    rank: int
-    feature: str
-    value: Sql
-    contribution: Sql
+_ROWS = working_name("rows")
 
 
 def explanation_query(
-    scorer: Scorer, rows: Input, keep: Sequence[str] | Sql = (), prefix: str = ""
+    scorer: Scorer,
+    rows: Input,
+    keep: Sequence[str] | Sql = (),
+    prefix: str = "",
+    detail: bool | Sql = False,
 ) -> Sql:
-    """(kept columns, row, feature, value, class, contribution). In a macro, `keep` is SQL."""
+    """(kept columns, row, feature, value, class, contribution). In a macro, the options are SQL."""
     names = [output_name(prefix, name) for name in OUTPUTS]
     if not isinstance(keep, Sql):
         kept = [find_column(rows.source.columns if rows.source else (), name).name for name in keep]
         rows.check_free(names, kept)
         keep = literal(kept)
-    ctes = chain(scorer, rows, numbered=True)
-    lines = lines_ctes(scorer, rows, _sql.every_place(len(scorer.classes)), keep)
-    return _sql.explain(ctes, lines, scorer.classes, keep, names, reorders(scorer, rows))
+    chain, terms, cells = _taken_apart(scorer, rows)
+    lines = _lines(scorer, terms, cells, _joined.every_class(scorer.classes), detail)
+    classes = scorer.classes
+    return _sql.explain(chain, lines, classes, PRIOR, own_log_priors(classes), keep, names)
 
 
-def reasons_ctes(scorer: Scorer, rows: Input, in_favour: int | None, against: int | None) -> Sql:
-    """CTEs that end in `nb__reasons`: the values that most separate the choice from the next."""
-    lines = lines_ctes(scorer, rows, _sql.choice_and_runner_up(), literal([]))
-    return _sql.reasons(lines, in_favour, against)
+def contributions_query(scorer: Scorer, rows: Input, key: Sql) -> Sql:
+    """(key, feature, class, contribution), where `key` is a column of the rows."""
+    chain, terms, _ = _taken_apart(scorer, rows)
+    every = _joined.every_class(scorer.classes)
+    ctes = contributions(scorer, terms, _ROWS, every, held=True)
+    return _sql.by_feature(chain, ctes, scorer.classes, key)
 
 
-def lines_ctes(scorer: Scorer, rows: Input, places: Sql, keep: Sql) -> Sql:
-    """CTEs after `nb__last` that end in `nb__lines`, for the classes at `places`."""
-    ranks = {id(part): rank for rank, part in enumerate(scorer.parts, 1)}
-    lines = [
-        Line(0, PRIOR, literal(None), _sql.log_prior(scorer.log_priors)),
-        *(
-            Line(ranks[id(part)], part.title or part.feature, _shown(part, rows), _sql.inline(part))
-            for part in scorer.inlines
-        ),
+def reasons_chain(
+    scoring: Scoring, in_favour: int | None, against: int | None
+) -> tuple[Chain, Sql]:
+    """The scores, and CTEs that end in `nb__reasons`: the values that most separate the chosen
+    class, or the positive one, from the likeliest other."""
+    scorer, scope = scoring.scorer, scoring.scope(by_column=True)
+    terms, cells = scorer.terms(scope), _cells(scorer, scoring.rows, scope)
+    chain = as_ctes(scoring.rows, scoring.steps(scope), from_one=True)
+    compared = _sql.compared(scorer.classes, scoring.decision.positive)
+    lines = _lines(scorer, terms, cells, compared, detail=False)
+    return chain, _sql.reasons(chain, lines, compared, in_favour, against)
+
+
+def _taken_apart(scorer: Scorer, rows: Input) -> tuple[Chain, Terms, Sql]:
+    scoring = Scoring(scorer, rows)
+    scope = scoring.scope(by_column=True)
+    terms, cells = scorer.terms(scope), _cells(scorer, rows, scope)
+    steps = [scoring.read(), *steps_of(scope, "found", "combined", "routed", "looked_up")]
+    return as_ctes(rows, steps, from_one=True), terms, cells
+
+
+def _cells(scorer: Scorer, rows: Input, scope: Scope) -> Sql:
+    """A list of each column's value, as an explanation shows it."""
+    shown = {column: rows.cell(column) for column in scorer.columns}
+    labelled = {f.columns[0]: label for f in scorer.weighed if (label := f.kind.shown(f))}
+    cells = [
+        (labelled.get(column, cell), is_zoned(given or column))
+        for column, (cell, given) in shown.items()
     ]
-    joins = [(ranks[id(join)], join) for join in scorer.joins]
-    return _sql.lines(lines, joins, places, len(scorer.classes), keep)
+    return scope.define("found", "cells", _sql.cells(cells))
 
 
-def _shown(part: Inline, rows: Input) -> Sql:
-    return part.shown or _sql.cells([rows.cell(column)[0] for column in part.columns])
+def _lines(scorer: Scorer, terms: Terms, cells: Sql, asked: Sql, detail: bool | Sql) -> Sql:
+    ctes = contributions(scorer, terms, _ROWS, asked, held=True, by_column=True)
+    features = scorer.weighed
+    bags = [f.name for f, term in terms if isinstance(term, Bag) and not term.by_spelling]
+    named = [f.name for f in features if f.columns[1:] or f.kind.value_order(f.columns)]
+    return _sql.lines(ctes, cells, scorer.columns, features, bags, named, detail)

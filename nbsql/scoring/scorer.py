@@ -1,96 +1,133 @@
-"""The one scorer: score(class) = log prior + sum of weight(feature) * contribution(class)."""
+"""What scores a row: score(class) = ln prior + the sum of weight(feature) * ln P(value | class)."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
-from nbsql.data import Cast, Classes, Statistics, Variable
-from nbsql.kinds import Smoother, by_kind, readings_of
-from nbsql.kinds.parts import IMPOSSIBLE, Inline, Joined, Lookup, Part, Product
+from nbsql.data import Cast, Classes, Statistics
+from nbsql.kinds import Feature, casts_of
+from nbsql.kinds.base import check_spread
+from nbsql.kinds.terms import Covariances, Gaussians, LogProbabilities, Scope, Table, Term
 from nbsql.planning import Plan
-from nbsql.scoring.sums import Sums, sum_steps
-from nbsql.sql import Session, Sql
+from nbsql.smoothing import Tables, smooth
+from nbsql.sql import Column, Session, Template
 
-KeepTable = Callable[[str, Sql], Sql]
+_sql = Template("scoring/tables")
+
+Terms = Sequence[tuple[Feature, Term]]
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """Everything needed to write a model's scoring SQL. Feature weights are applied already."""
+    """Plain data: the features, whose kinds say how each finds its value, and their numbers."""
 
     classes: Classes
-    log_priors: list[float]
-    readings: list[Cast]
-    codes: list[Variable]
-    parts: list[Part]
+    features: Sequence[Feature]
 
-    tables: Mapping[str, Sql]
-    """The relation behind each table name that the parts use."""
+    numbers: Mapping[str, Table]
+    """By feature. One that learnt nothing has none."""
 
-    kept: tuple[str, ...] = ()
-    """Those of the names that are real tables. The rest are literals."""
-
-    _sums: dict[tuple[bool, bool], Sums] = field(default_factory=dict, repr=False)
+    tables: Tables
+    """Where the numbers came from, and where those of a large feature stay."""
 
     @cached_property
-    def inlines(self) -> list[Inline]:
-        return [part for part in self.parts if isinstance(part, Inline)]
+    def casts(self) -> list[Cast]:
+        return casts_of(self.features)
 
     @cached_property
-    def joins(self) -> list[Joined]:
-        return [part for part in self.parts if isinstance(part, Joined)]
+    def columns(self) -> list[Column]:
+        return list(dict.fromkeys(column for each in self.features for column in each.columns))
 
-    def sums(self, relative: bool, compact: bool) -> Sums:
-        """The steps from codes to scores. `relative` scores may all be off by the same amount."""
-        shape = relative, compact
-        if shape not in self._sums:
-            self._sums[shape] = sum_steps(self.log_priors, self.inlines, self.joins, *shape)
-        return self._sums[shape]
+    @cached_property
+    def weighed(self) -> list[Feature]:
+        """The features that add to a score."""
+        return [each for each in self.features if each.weight and each.name in self.numbers]
+
+    @cached_property
+    def large(self) -> set[str]:
+        """The features that no query can hold."""
+        return {f.name for f in self.weighed if getattr(self.numbers[f.name], "rows", ()) is None}
+
+    def scope(self, few_rows: bool, by_column: bool = False) -> Scope:
+        """An empty one, for the terms of one query."""
+        levels = {
+            feature.columns[0].name: table
+            for feature in self.features
+            if isinstance(table := self.numbers.get(feature.name), LogProbabilities)
+            and table.spellings
+        }
+        return Scope(levels, few_rows, by_column)
+
+    def terms(self, scope: Scope) -> list[tuple[Feature, Term]]:
+        return [
+            (feature, term)
+            for feature in self.weighed
+            for term in feature.kind.score_terms(feature, self.numbers[feature.name], scope)
+        ]
+
+    def without_evidence_from(self, absent: Collection[str]) -> "Scorer":
+        """For rows that lack these columns, which must add nothing even where a gap would."""
+        features = [each.kind.without_evidence_from(each, absent) for each in self.features]
+        return replace(self, features=features) if absent else self
 
 
-def build_scorer(
-    session: Session, plan: Plan, statistics: Statistics, keep_table: KeepTable | None = None
-) -> Scorer:
-    """Smooth the statistics. Large tables go to scratch unless `keep_table` says otherwise."""
-    kept: list[str] = []
-
-    def keep(name: str, query: Sql) -> Sql:
-        kept.append(name)
-        return (keep_table or session.scratch)(name, query)
-
+def fresh_scorer(session: Session, plan: Plan, statistics: Statistics) -> Scorer:
+    """Smooth the statistics into scratch tables, and read those."""
     classes = plan.classes(session, statistics.classes)
-    smoother = Smoother(session, statistics, classes, plan.smoothing, keep)
-    weights = {feature.name: feature.weight for feature in plan.features if feature.weight}
-    scored = [feature for feature in plan.features if feature.name in weights]
-    parts = [
-        _weighted(part, weights[part.feature]) if part.feature is not None else part
-        for kind, features in by_kind(scored).items()
-        for part in kind.parts(features, smoother)
-    ]
-    order: dict[str | None, int] = {name: position for position, name in enumerate(weights)}
-    return Scorer(
-        classes,
-        [math.log(prior) if prior else IMPOSSIBLE for prior in classes.priors],
-        readings_of(plan.features),
-        list(smoother.codes.values()),
-        sorted(parts, key=lambda part: order.get(part.feature, len(order))),
-        smoother.tables,
-        tuple(kept),
-    )
+    tables = smooth(session, plan, statistics, classes)
+    for name in {feature.kind.table for feature in plan.features}:
+        tables[name] = session.copy(name, tables[name])
+    return read_scorer(session, plan.features, classes, tables)
 
 
-def _weighted(part: Part, weight: float) -> Part:
-    if weight == 1:
-        return part
-    if isinstance(part, Joined):
-        return replace(part, weight=weight)
-    lookups = [
-        Lookup(each.index, [[weight * x for x in row] for row in each.rows], each.scale)
-        for each in part.lookups
-    ]
-    products = [
-        Product(each.term, [weight * x for x in each.weights], each.presence_of)
-        for each in part.products
-    ]
-    return replace(part, lookups=lookups, products=products)
+def read_scorer(
+    session: Session, features: Sequence[Feature], classes: Classes, tables: Tables
+) -> Scorer:
+    """Fetch the numbers of every feature that is small enough for a query to hold."""
+    used = {feature.kind.table for feature in features}
+    numbers: dict[str, Table] = {}
+    if "log_probabilities" in used:
+        numbers.update(_log_probabilities(session, features, classes, tables))
+    if "gaussians" in used:
+        for name, *curves in session.rows(_sql.gaussians(tables["gaussians"], classes)):
+            numbers[name] = table = Gaussians(*curves)
+            check_spread(name, math.sqrt(max(table.variances)))
+    if "covariances" in used:
+        rows = session.rows(_sql.covariances(tables["covariances"], classes))
+        numbers.update((name, Covariances(*rest)) for name, *rest in rows)
+    return Scorer(classes, features, numbers, tables)
+
+
+def _log_probabilities(
+    session: Session, features: Sequence[Feature], classes: Classes, tables: Tables
+) -> Iterator[tuple[str, LogProbabilities]]:
+    table = tables["log_probabilities"]
+    most = {f.name: f.kind.most_held_values(f.columns, len(classes)) for f in features}
+    found = {
+        name: LogProbabilities(*row, None)
+        for name, *row in session.rows(_sql.sizes(table, classes))
+    }
+    # Sizes are estimates, so the doubtful are fetched too.
+    if small := [name for name, each in found.items() if each.size <= 2 * most[name]]:
+        for name, group in groupby(session.rows(_sql.rows(table, classes, small)), itemgetter(0)):
+            if len(rows := list(group)) <= most[name]:
+                found[name] = _held(found[name], rows)
+    yield from found.items()
+
+
+def _held(table: LogProbabilities, rows: Sequence[Any]) -> LogProbabilities:
+    by_value, idf, spellings = {}, {}, {}
+    for _, value, spelling, rarity, base, indexes, log_ps in rows:
+        by_value[value] = row = [base + default for default in table.defaults]
+        for index, log_p in zip(indexes, log_ps, strict=True):
+            if index:
+                row[index - 1] = log_p
+        if rarity is not None:
+            idf[value] = rarity
+        if spelling is not None:
+            spellings[spelling] = value
+    return replace(table, size=len(rows), rows=by_value, idf=idf, spellings=spellings)

@@ -1,17 +1,24 @@
-"""Scoring one row of Python values, where planning a query would be most of the cost."""
+"""One row of Python values, where planning a query would be most of the cost."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 import duckdb
 
 from nbsql.data import Cast
-from nbsql.scoring.decision import Rules, scoring_steps
-from nbsql.scoring.pipeline import Input, chain
+from nbsql.errors import DataError
+from nbsql.scoring.decision import DecisionSql
+from nbsql.scoring.inputs import Input
 from nbsql.scoring.scorer import Scorer
-from nbsql.sql import Session, Sql, Template, literal
+from nbsql.scoring.scores import Scoring
+from nbsql.sources import Source
+from nbsql.sql import Column, Session, Sql, Template, literal
 
 _sql = Template("scoring/single")
+
+_MOST_PREPARED = 64
+_TYPES = {"list": "VARCHAR[]", "map": "MAP(VARCHAR, VARCHAR)"}
 
 
 class Prediction(NamedTuple):
@@ -23,55 +30,125 @@ class Prediction(NamedTuple):
 
 
 class SingleScorer:
-    """Prepares the query once, in a private database so that the caller's stays clean."""
+    """Prepares each query once, in a private database so that the caller's stays clean."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
-        self._readings = list({each.column.name: each for each in scorer.readings}.values())
+        self._casts = {cast.column.name: cast for cast in scorer.casts}
         self._private: Session | None = None
-        self._prepared: Rules | None = None
+        self._prepared: dict[tuple[frozenset[str], DecisionSql], int] = {}
+        self._telling = {
+            name
+            for name in self._casts
+            if any(
+                name in (column.name for column in each.columns)
+                and each.kind.without_evidence_from(each, [name]) != each
+                for each in scorer.weighed
+            )
+        }
 
-    def predict(self, session: Session, values: Mapping[str, Any], rules: Rules) -> Prediction:
-        """`values` has the training columns' own names; those it lacks are missing."""
-        cells = [_as_cell(values.get(each.column.name), each) for each in self._readings]
-        if self._scorer.kept:  # Its tables are in the caller's database.
-            [row] = session.rows(self._query(cells, rules))
+    def predict(
+        self, session: Session, values: Mapping[str, Any], decision: DecisionSql
+    ) -> Prediction:
+        """`values` has the training columns' own names. Those that it lacks add nothing."""
+        absent = frozenset(self._telling.difference(values))
+        cells = [_cell(self._scorer, cast, values.get(name)) for name, cast in self._casts.items()]
+        if self._scorer.large:  # Its tables are in the caller's database.
+            [row] = session.rows(self._query(cells, absent, decision))
         else:
             self._private = self._private or Session(duckdb.connect(config={"threads": 1}))
-            if rules != self._prepared:
-                parameters = [_sql.parameter(number) for number in range(1, len(cells) + 1)]
-                self._private.run(_sql.prepare(self._query(parameters, rules)))
-                self._prepared = rules
-            [row] = self._private.rows(_sql.execute(self._readings, cells))
-        place, probability, probabilities = row
+            [row] = self._private.rows(_sql.execute(self._number(absent, decision), cells))
+        index, probability, probabilities = row
         classes = self._scorer.classes
         by_label = {
             classes.labels[at - 1]: probabilities and probabilities[at - 1]
             for at in classes.in_label_order
         }
-        return Prediction(classes.labels[place - 1] if place else None, probability, by_label)
+        return Prediction(classes.labels[index - 1] if index else None, probability, by_label)
 
-    def _query(self, cells: list[Sql], rules: Rules) -> Sql:
-        scorer = self._scorer
-        steps = scoring_steps(scorer, rules, compact=True)
-        rows = Input(_sql.one_row(self._readings, cells))
-        return _sql.answer(chain(scorer, rows, steps), scorer.classes, rules)
+    def _number(self, absent: frozenset[str], decision: DecisionSql) -> int:
+        """That of the prepared statement."""
+        assert self._private
+        if (absent, decision) not in self._prepared:
+            if len(self._prepared) >= _MOST_PREPARED:
+                self._prepared.clear()
+            cells = [
+                _sql.typed(Sql(f"${number}"), _type(cast))
+                for number, cast in enumerate(self._casts.values(), 1)
+            ]
+            number = len(self._prepared)
+            self._private.run(_sql.prepare(number, self._query(cells, absent, decision)))
+            self._prepared[absent, decision] = number
+        return self._prepared[absent, decision]
+
+    def _query(self, cells: list[Sql], absent: frozenset[str], decision: DecisionSql) -> Sql:
+        scorer = self._scorer.without_evidence_from(absent)
+        columns = tuple(Column(name, _type(cast)) for name, cast in self._casts.items())
+        relation = _sql.one_row(dict(zip(self._casts, cells, strict=True)))
+        rows = Input(relation, Source(relation, columns, rows=1))
+        return _sql.answer(Scoring(scorer, rows, decision).chain(), scorer.classes, decision)
 
 
-def _as_cell(value: Any, reading: Cast) -> Sql:
-    """Text, which every reading parses, or a list or map of it."""
-    if isinstance(value, Mapping):
-        return literal({_as_text(key): _as_text(n, is_number=True) for key, n in value.items()})
-    if reading.form == "list" and isinstance(value, Iterable) and not isinstance(value, str):
-        return literal([_as_text(item) for item in value])
-    return literal(_as_text(value, is_number=reading.form in ("number", "count")))
+def one_row(scorer: Scorer, values: Mapping[str, Any]) -> Source:
+    """A source of these values alone. The model's other columns are absent."""
+    casts = {cast.column.name: cast for cast in scorer.casts}
+    cells, columns = {}, []
+    for name, value in {**values, **dict.fromkeys(casts.keys() - values.keys())}.items():
+        cast = casts.get(name)
+        if cast is None or isinstance(value, str):
+            cast = Cast(Column(name, "VARCHAR"), "text")
+        cells[name] = _cell(scorer, cast, value)
+        columns.append(Column(name, _type(cast)))
+    absent = frozenset(casts).difference(values)
+    return Source(_sql.one_row(cells), tuple(columns), absent=absent, rows=1)
 
 
-def _as_text(value: Any, is_number: bool = False) -> str | None:
-    """As DuckDB spells it. Going by the text serves numpy's and pandas' values too."""
-    if isinstance(value, str):
-        return value
+def _type(cast: Cast) -> Sql:
+    return Sql(_TYPES.get(cast.form, "VARCHAR"))
+
+
+def _cell(scorer: Scorer, cast: Cast, value: Any) -> Sql:
+    """Text, which every cast parses, or a list or map of it."""
+    if cast.form == "map" and isinstance(value, Mapping):
+        cell = _sql.map({_level(key): _number(amount) for key, amount in value.items()})
+    elif cast.form == "list" and isinstance(value, Iterable) and not isinstance(value, str):
+        cell = literal(list(map(_level, value)))
+    elif cast.form != "level":
+        cell = _number(value)
+    elif isinstance(value, timedelta):  # It has lost the difference between a month and 30 days.
+        levels = getattr(scorer.numbers.get(cast.column.name), "rows", None) or ()
+        cell = _sql.equal_interval(_level(value), levels)
+    else:
+        cell = _level(value, cast.column)
+    return _sql.typed(cell, _type(cast))
+
+
+def _number(value: Any) -> Sql:
+    """Going by the text serves numpy's and pandas' values too."""
     text = str(value)
-    if text in ("True", "False"):
-        return str(int(value)) if is_number else text.lower()
-    return None if text in ("None", "nan", "NaT", "<NA>") else text
+    if isinstance(value, str):
+        return literal(text)
+    return literal({"True": "1", "False": "0"}.get(text, None if _is_gap(text) else text))
+
+
+def _level(value: Any, trained: Column | None = None) -> Sql:
+    """As DuckDB spells it in the type that training had."""
+    if isinstance(value, str) or _is_gap(str(value)):
+        return literal(str(value) if isinstance(value, str) else None)
+    if isinstance(value, datetime) and value.tzinfo:
+        return _sql.zoned(str(value.astimezone(timezone.utc).replace(tzinfo=None)))
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, int):
+        return literal(str(value).lower())
+    is_lossy = trained and (trained.family == "other" or trained.type == "FLOAT")
+    try:
+        # Both come back from DuckDB's own parser and printer, so neither can hold other SQL.
+        constant = Sql(duckdb.ConstantExpression(value))
+        own_type = Sql(duckdb.sqltype(trained.type)) if trained and is_lossy else None
+    except duckdb.Error as error:
+        raise DataError(f"{value!r} is no value that DuckDB knows. Give it as text.") from error
+    return _sql.spelt(constant, own_type)
+
+
+def _is_gap(text: str) -> bool:
+    return text in ("None", "nan", "NaT", "<NA>")

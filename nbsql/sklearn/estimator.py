@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -14,12 +15,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from nbsql.data import Classes
 from nbsql.errors import DataError, OptionError, listing
 from nbsql.kinds import Kind
+from nbsql.learning import fitting, revising
 from nbsql.model import Model
 from nbsql.planning import FitOptions
 from nbsql.planning.planner import unique_name
 from nbsql.portable import from_bytes, to_bytes
-from nbsql.sklearn import learning, scoring, tables
-from nbsql.sql import Column
+from nbsql.sklearn import scoring, tables
+from nbsql.sklearn.training import Batch
+from nbsql.sql import Column, Session, Template
+from nbsql.storage import stored_model
+
+_relations = Template("sql/relations")
 
 
 class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -50,6 +56,9 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         semi_supervised: bool = False,
         unlabelled_weight: float = 1.0,
         max_rounds: int = 10,
+        interactions: bool = True,
+        group: str | int | None = None,
+        time: str | int | None = None,
     ) -> None:
         self.method = method
         self.kinds = kinds
@@ -63,13 +72,18 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.semi_supervised = semi_supervised
         self.unlabelled_weight = unlabelled_weight
         self.max_rounds = max_rounds
+        self.interactions = interactions
+        self.group = group
+        self.time = time
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "NaiveBayesClassifier":
-        """Learn from these rows alone."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> "NaiveBayesClassifier":
+        """Learn from these rows alone. `groups` gives each row's group, in place of `group`."""
         if self.__sklearn_is_fitted__():
             del self.model_  # A failed fit must not leave a model of other columns.
         labels, self.classes_ = tables.as_labels(y, self.semi_supervised)
-        self.model_ = learning.fit_whole(self._batch(X, labels, sample_weight, first=True))
+        self.model_ = _fit(self._batch(X, labels, sample_weight, groups, first=True))
         return self
 
     def partial_fit(
@@ -89,11 +103,11 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         labels, present = tables.as_labels(y, self.semi_supervised)
         if unknown := set(present.tolist()) - set(self.classes_.tolist()):
             raise DataError(f"y holds {listing(unknown)}, which classes does not list.")
-        batch = self._batch(X, labels, sample_weight, first)
+        batch = self._batch(X, labels, sample_weight, None, first, len(self.classes_))
         if first:
-            self.model_ = learning.fit_first(batch, len(self.classes_))
+            self.model_ = _fit(batch)
         else:
-            learning.fit_more(self.model_, batch)
+            revising.update(stored_model(self.model_), batch)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -126,7 +140,7 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "model_" in state:
-            state = state | {"model_": from_bytes(learning.private_connection(), state["model_"])}
+            state = state | {"model_": from_bytes(_private_connection(), state["model_"])}
         super().__setstate__(state)
 
     def _rows_to_score(self, X: Any) -> pa.Table:
@@ -154,7 +168,15 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             raise DataError(f"X must have the columns {listing(self._names)}, in that order.")
         return tables.as_table(X, self._names)
 
-    def _batch(self, X: Any, labels: pa.Array, sample_weight: Any, first: bool) -> learning.Batch:
+    def _batch(
+        self,
+        X: Any,
+        labels: pa.Array,
+        sample_weight: Any,
+        groups: Any,
+        first: bool,
+        classes: int | None = None,
+    ) -> Batch:
         rows = self._table(X, first)
         if len(labels) != len(rows):
             raise DataError(f"X has {len(rows):,} rows, but y has {len(labels):,}.")
@@ -162,8 +184,13 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         rows = rows.append_column(options.target, labels)
         if options.weight:
             rows = rows.append_column(options.weight, tables.as_weights(sample_weight, len(rows)))
+        if groups is not None:
+            if len(groups) != len(labels):
+                raise DataError(f"X has {len(rows):,} rows, but groups has {len(groups):,}.")
+            options.group = unique_name("group", {name.lower() for name in rows.column_names})
+            rows = rows.append_column(options.group, pa.array(np.asarray(groups), from_pandas=True))
         width = self.n_features_in_ if self._sparse else None
-        return learning.Batch(tables.in_batches(rows), options, width)
+        return Batch(tables.in_batches(rows), options, width, classes)
 
     def _options(self, names: list[str], weighted: bool) -> FitOptions:
         if self._sparse and (self.features or self.exclude or isinstance(self.kinds, Mapping)):
@@ -179,9 +206,11 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             kept = [name for name in features or names if name not in exclude]
             kinds = dict.fromkeys(kept, self.kinds) if self.kinds else {}
         taken = {name.lower() for name in names}
+        group, time = ((_by_name(each, names) or [None])[0] for each in (self.group, self.time))
         return FitOptions(
             **self.get_params(deep=False)
-            | {"features": features, "exclude": exclude, "kinds": kinds, "priors": self._priors()},
+            | {"features": features, "exclude": exclude, "kinds": kinds, "priors": self._priors()}
+            | {"group": group, "time": time},
             target=unique_name("target", taken),
             weight=unique_name("sample_weight", taken) if weighted else None,
         )
@@ -198,6 +227,16 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             priors = dict(zip(labels, priors, strict=True))
         classes = Classes(Column("y", ""), labels, tuple(map(str, labels)), ())
         return dict(zip(labels, classes.resolve_priors(priors), strict=True))
+
+
+def _private_connection() -> duckdb.DuckDBPyConnection:
+    con = duckdb.connect()
+    Session(con).run(_relations.no_progress_bar())
+    return con
+
+
+def _fit(batch: Batch) -> Model:
+    return Model(fitting.fit(_private_connection(), "model", batch, batch.options))
 
 
 def _by_name(columns: Any, names: list[str]) -> list[str] | None:

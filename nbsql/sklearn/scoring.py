@@ -8,19 +8,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nbsql.model import Model
-from nbsql.scoring import Input
-from nbsql.scoring.decision import Rules, scoring_steps
-from nbsql.scoring.pipeline import chain, reorders
-from nbsql.sources import open_source
+from nbsql.scoring.scores import Scoring
 from nbsql.sql import Sql, Template
 from nbsql.sql.session import translated_errors
+from nbsql.storage import stored_model
 
 _sql = Template("sklearn/estimator")
 
 
 def predicted_classes(model: Model, rows: pa.Table, classes: NDArray[Any]) -> NDArray[Any]:
-    places, positions = _score(model, rows, classes, _sql.place)
-    labels: NDArray[Any] = classes[positions][places.to_numpy()]
+    choices, positions = _score(model, rows, classes, _sql.choice)
+    labels: NDArray[Any] = classes[positions][choices.to_numpy()]
     return labels
 
 
@@ -42,11 +40,10 @@ def _score(
     model: Model, rows: pa.Table, classes: NDArray[Any], output: Callable[[], Sql]
 ) -> tuple[pa.ChunkedArray, list[int]]:
     """`output` for each row, and the position in `classes` of each of the scorer's classes."""
-    with model.session() as session:
-        scorer = model.scorer(session)
-        opened = Input.of(open_source(session, rows))
-        ctes = chain(scorer, opened, scoring_steps(scorer, Rules(), opened.is_small))
-        relation = session.relation(_sql.only(ctes, output(), reorders(scorer, opened)))
+    stored = stored_model(model)
+    with stored.session() as session:
+        scorer, opened = stored.open_rows(session, rows)
+        relation = session.relation(_sql.only(Scoring(scorer, opened).chain(), output()))
         with translated_errors():
             column = relation.to_arrow_table().column(0)
     position = {label: index for index, label in enumerate(pa.array(classes).to_pylist())}

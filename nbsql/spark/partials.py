@@ -75,6 +75,4 @@ _AS_TEXT = Sql("VARCHAR")
 
 def _unpack(session: Session, packed: pa.Table, label_type: Sql = _AS_TEXT) -> Statistics:
     table = session.copy("packed", session.expose(packed))
-    parts = (part(table, label_type) for part in (_sql.classes, _sql.counts, _sql.moments))
-    classes, counts, moments = parts
-    return Statistics(classes, counts, moments, idf=Sql())
+    return Statistics.read(lambda name: _sql.part(table, name), label_type)

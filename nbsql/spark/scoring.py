@@ -10,13 +10,16 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, functions
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from nbsql.model import Model
-from nbsql.scoring import Input, Scorer
+from nbsql.checks import picked
+from nbsql.scoring import Decision, Input, Scorer
+from nbsql.scoring.prediction import Outputs, prediction_query
+from nbsql.scoring.scores import Scoring
 from nbsql.sources import Source
 from nbsql.spark.cluster import shipped
 from nbsql.spark.frames import Frame
 from nbsql.spark.worker import Workspace, fetch, gathered
 from nbsql.sql import Column, Session, Sql, Template, identifier
+from nbsql.storage import StoredModel
 
 _sql = Template("spark/worker")
 
@@ -35,18 +38,20 @@ _LABEL_TYPES_IN_SPARK = {
 }
 
 
-def scored(session: Session, model: Model, frame: Frame, options: Mapping[str, Any]) -> DataFrame:
+def scored(stored: StoredModel, dataframe: DataFrame, options: Mapping[str, Any]) -> DataFrame:
     """The frame's columns and the outputs. No job runs."""
+    with stored.session() as session, session.transaction():
+        frame = Frame.of(session, dataframe)
+        scorer, tables = portable(_with_spark_labels(stored.scorer(session)))
+        workspace = Workspace.of(session, tables)
     whole = Input.of(Source(identifier(_BATCH), frame.columns))
     # A model of priors alone reads nothing, but its batches still need a length.
-    needed = [frame.find(column.name) for column in model.plan.columns] or [frame.columns[0]]
+    needed = [frame.find(column.name) for column in scorer.columns] or [frame.columns[0]]
     names = [column.name for column in needed]
-    scorer, tables = portable(model.scorer(session))
-    query = Model(model.con, model.home, model.record, _with_spark_labels(scorer)).prediction_query(
-        session, Source(identifier(_BATCH), tuple(needed)), options
-    )
-    most_rows = min(_BATCH_ROWS, _BATCH_SCORES // len(scorer.classes))
-    task = _Score(_sql.outputs(query, names), names, most_rows, Workspace.of(session, tables))
+    rows = Input.of(Source(identifier(_BATCH), tuple(needed)))
+    scoring = Scoring(scorer, rows, picked(Decision, options).as_sql(scorer.classes))
+    query = _sql.outputs(prediction_query(scoring, picked(Outputs, options)), names)
+    task = _Score(query, names, min(_BATCH_ROWS, _BATCH_SCORES // len(scorer.classes)), workspace)
     run = shipped(task)
     with task.con:
         schema = from_arrow_schema(task.score(frame.empty(names)).schema, prefer_timestamp_ntz=True)
@@ -62,9 +67,9 @@ def scored(session: Session, model: Model, frame: Frame, options: Mapping[str, A
 
 def portable(scorer: Scorer) -> tuple[Scorer, dict[str, Sql]]:
     """A scorer that finds its tables in a workspace, and the relations to put there."""
-    tables = {name: scorer.tables[name] for name in scorer.kept}
-    renamed = {**scorer.tables, **{name: identifier(name) for name in tables}}
-    return replace(scorer, tables=renamed), tables
+    names = ["log_probabilities"] if scorer.large else []
+    renamed = replace(scorer, tables={name: identifier(name) for name in names})
+    return renamed, {name: scorer.tables[name] for name in names}
 
 
 def _with_spark_labels(scorer: Scorer) -> Scorer:

@@ -13,10 +13,13 @@ import duckdb
 import pyarrow as pa
 from pyspark import TaskContext
 
+from nbsql.planning import Roles, TrainingSet
+from nbsql.sources import open_source
 from nbsql.sql import Session, Sql, Template, identifier
 from nbsql.sql.session import translated_errors
 
 _sql = Template("spark/worker")
+_relations = Template("sql/relations")
 
 # Planning a query takes milliseconds, which is too long to spend on each of Spark's small batches.
 _BATCH_ROWS = 500_000
@@ -27,18 +30,16 @@ _BATCH_BYTES = 64 << 20
 class Workspace:
     """What an executor's DuckDB must share with the driver's."""
 
-    time_zone: str
-    """Zoned times are spelt in it when they are levels."""
     tables: Mapping[str, pa.Table] = field(default_factory=dict)
 
     @classmethod
     def of(cls, session: Session, relations: Mapping[str, Sql] | None = None) -> "Workspace":
         """With a copy of each relation, which becomes a table of that name."""
         tables = {
-            name: fetch(session, _sql.everything(relation))
+            name: fetch(session, _relations.everything(relation))
             for name, relation in (relations or {}).items()
         }
-        return cls(session.value(_sql.time_zone()), tables)
+        return cls(tables)
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A database in memory that uses only the cores Spark gave this task."""
@@ -48,7 +49,7 @@ class Workspace:
             config={"threads": task.cpus() if task else 1, "temp_directory": str(spill)}
         )
         with Session(con) as session:
-            session.run(_sql.configure(self.time_zone))
+            session.run(_relations.no_progress_bar())
             for name, table in self.tables.items():
                 session.run(_sql.load(identifier(name), session.expose(table)))
         return con
@@ -72,6 +73,11 @@ def gathered(batches: Iterable[pa.RecordBatch], most_rows: int = _BATCH_ROWS) ->
             held, rows, size = [], 0, 0
     if rows:
         yield pa.Table.from_batches(held)
+
+
+def read_batch(session: Session, roles: Roles, batch: pa.Table) -> TrainingSet:
+    """A batch whose columns are those of the roles, in order."""
+    return roles.read(session, open_source(session, batch.rename_columns(roles.names)))
 
 
 def fetch(session: Session, query: Sql) -> pa.Table:

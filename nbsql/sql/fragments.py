@@ -1,8 +1,15 @@
 """Names and values as SQL. DuckDB binds no parameters in macros, so quoting is the defence."""
 
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
+
+RESERVED_PREFIX = "nb__"
+"""Begins the name of every working column, so that none can be mistaken for the user's."""
+
+_LINE_END_OR_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|(\n)""")
 
 
 class Sql(str):
@@ -16,6 +23,12 @@ def identifier(*parts: str) -> Sql:
     return Sql(".".join('"' + part.replace('"', '""') + '"' for part in parts))
 
 
+def working_name(label: str) -> Sql:
+    """The name of a working column or step, in quotes only if it needs them."""
+    name = RESERVED_PREFIX + label
+    return Sql(name) if re.fullmatch(r"[a-z0-9_]+", name) else identifier(name)
+
+
 def literal(value: Any) -> Sql:
     """A Python value as SQL. Dates, decimals and the like become text for the reader to cast."""
     if isinstance(value, Sql):
@@ -25,12 +38,16 @@ def literal(value: Any) -> Sql:
     if isinstance(value, bool):
         return Sql("true" if value else "false")
     if isinstance(value, Integral):
-        # Bare, a negative number after a minus sign would start a comment.
-        return Sql(f"({value})" if int(value) < 0 else f"{value}")
+        return Sql(value)
     if isinstance(value, float):
-        return Sql(f"'{float(value)!r}'::DOUBLE")
+        digits = repr(float(value))
+        if not math.isfinite(value):
+            return Sql(f"'{digits}'::DOUBLE")
+        # Without an exponent it would be a DECIMAL.
+        return Sql(digits if "e" in digits else f"{digits.removesuffix('.0')}e0")
     if isinstance(value, Mapping):
-        return Sql(f"MAP({literal(list(value))}, {literal(list(value.values()))})")
+        entries = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
+        return Sql(f"MAP {{{', '.join(entries)}}}")
     if isinstance(value, list | tuple):
         return Sql(f"[{joined(map(literal, value))}]")
     text = str(value).replace("'", "''")
@@ -44,17 +61,41 @@ def doubles(values: Sequence[float]) -> Sql:
     return Sql(f"'[{', '.join(map(repr, map(float, values)))}]'::DOUBLE[]")
 
 
-def matrix(rows: Sequence[Sequence[float]], fields: Sequence[Sql] = ()) -> Sql:
-    """Rows of numbers as one string: a list of lists, or of structs if `fields` names them."""
+def matrix(rows: Sequence[Any], fields: Sequence[Sql] = ()) -> Sql:
+    """Nested lists of numbers as one string. With `fields`, each row is a struct of them."""
     text = repr([tuple(row) if fields else list(row) for row in rows]).replace(",)", ")")
-    row_type = f"STRUCT({' DOUBLE, '.join(map(checked, fields))} DOUBLE)" if fields else "DOUBLE[]"
-    return Sql(f"'{text}'::{row_type}[]")
+    if fields:
+        return Sql(f"'{text}'::STRUCT({' DOUBLE, '.join(map(checked, fields))} DOUBLE)[]")
+    depth = max(len(text) - len(text.lstrip("[")), 2)
+    return Sql(f"'{text}'::DOUBLE{'[]' * depth}")
 
 
-def texts(values: Iterable[str]) -> Sql:
-    """A VARCHAR[] written as one string, for the same reason."""
-    escaped = (value.replace("\\", "\\\\").replace('"', '\\"') for value in values)
-    return Sql(literal("[" + ", ".join(f'"{value}"' for value in escaped) + "]") + "::VARCHAR[]")
+def texts(values: Iterable[str | None]) -> Sql:
+    """A VARCHAR[]. A long one is written as one string, for the same reason."""
+    values = list(values)
+    if 0 < len(values) <= 8 and None not in values:
+        return literal([str(value) for value in values])
+    return Sql(literal(_spelt_list(values)) + "::VARCHAR[]")
+
+
+def _spelt_list(values: Iterable[str | None]) -> str:
+    items = (
+        "NULL" if value is None else '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        for value in values
+    )
+    return f"[{', '.join(items)}]"
+
+
+def text_lists(lists: Iterable[Iterable[str] | None]) -> Sql:
+    """A VARCHAR[][] written as one string. None is an empty list."""
+    return Sql(
+        literal(f"[{', '.join(_spelt_list(each or ()) for each in lists)}]") + "::VARCHAR[][]"
+    )
+
+
+def booleans(values: Iterable[bool | None]) -> Sql:
+    """A BOOLEAN[] written as one string."""
+    return Sql(f"'[{joined(map(literal, values))}]'::BOOLEAN[]")
 
 
 def integers(values: Iterable[int]) -> Sql:
@@ -70,9 +111,22 @@ def joined(fragments: Iterable[Sql], separator: str = ", ") -> Sql:
 def total(terms: Sequence[Sql]) -> Sql:
     """A sum, in balanced parentheses when long: a flat one overflows the parser's depth."""
     if len(terms) <= 32:
-        return joined(terms, "\n            + ") if terms else literal(0.0)
+        return joined(terms, "\n    + ") if terms else literal(0.0)
     middle = len(terms) // 2
     return Sql(f"({total(terms[:middle])}) + ({total(terms[middle:])})")
+
+
+def indented(fragment: Sql, spaces: int = 4) -> Sql:
+    """With its later lines moved right. Line ends inside quotes are data, and stay."""
+    if "\n" not in checked(fragment):
+        return checked(fragment)
+    margin = " " * spaces
+    return Sql(_LINE_END_OR_QUOTED.sub(lambda m: m[0] + margin if m[1] else m[0], fragment))
+
+
+def comment(text: str) -> Sql:
+    """A comment to the end of the line, which no character in the text can end early."""
+    return Sql("-- " + "".join(each if each.isprintable() else " " for each in text))
 
 
 def checked(value: object) -> Sql:

@@ -8,7 +8,6 @@ from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUn
 from jinja2.bccache import Bucket
 from jinja2.runtime import LoopContext
 
-from nbsql.errors import listing
 from nbsql.sql import fragments
 from nbsql.sql.fragments import Sql
 
@@ -53,6 +52,11 @@ def _separator(loop: LoopContext, text: str = ",") -> Sql:
     return Sql("" if loop.last else text)
 
 
+def _written(text: str) -> Sql:
+    """A template's own words as an argument. A test allows only constants here."""
+    return Sql(text)
+
+
 @cache
 def _environment() -> Environment:
     environment = _SqlEnvironment(
@@ -66,14 +70,17 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         name=fragments.identifier,
+        comment=fragments.comment,
+        indent=fragments.indented,
         value=fragments.literal,
         doubles=fragments.doubles,
         integers=fragments.integers,
         matrix=fragments.matrix,
         texts=fragments.texts,
+        text_lists=fragments.text_lists,
+        booleans=fragments.booleans,
         join=fragments.joined,
         total=fragments.total,
-        listing=listing,
     )
-    environment.globals.update(sep=_separator, zip=zip)
+    environment.globals.update(sep=_separator, sql=_written, zip=zip)
     return environment

@@ -1,16 +1,15 @@
 """A model as tables and macros in its own schema."""
 
-from nbsql.storage.home import Home, model_names
-from nbsql.storage.record import Event, Record, read_record
-from nbsql.storage.writing import drop_model, save, stored_scorer
+from nbsql.storage.metadata import Event, Metadata
+from nbsql.storage.schema import ModelSchema, model_names
+from nbsql.storage.stored import ModelHandle, StoredModel, stored_model
 
 __all__ = [
     "Event",
-    "Home",
-    "Record",
-    "drop_model",
+    "Metadata",
+    "ModelHandle",
+    "ModelSchema",
+    "StoredModel",
     "model_names",
-    "read_record",
-    "save",
-    "stored_scorer",
+    "stored_model",
 ]

@@ -1,14 +1,17 @@
 """The macros that score with a model from any DuckDB client."""
 
-from nbsql.data import Classes
+from collections.abc import Sequence
+
+from nbsql.data import Variable
 from nbsql.scoring import Input, Scorer
-from nbsql.scoring.decision import Rules, scoring_steps
+from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import evaluation_query
 from nbsql.scoring.explanation import explanation_query
-from nbsql.scoring.pipeline import scalar
 from nbsql.scoring.prediction import Outputs, prediction_query
+from nbsql.scoring.scores import Scoring
+from nbsql.scoring.steps import as_ctes, as_expression
 from nbsql.sql import Sql, Template, identifier
-from nbsql.storage.home import Home
+from nbsql.storage.schema import ModelSchema
 
 _sql = Template("storage/macros")
 _outputs = Template("scoring/outputs")
@@ -19,52 +22,62 @@ TABLE_MACROS = ("predict", "predict_proba", "predict_scores", "explain", "evalua
 _DECIDING = ("min_probability", "min_margin", "costs", "priors")
 
 
-def macro_statements(home: Home, scorer: Scorer) -> list[Sql]:
+def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
     """Each macro stands alone: one cannot call another once the file is attached elsewhere."""
-    rows, record = Input(_sql.source()), identifier("nb__record")
-    classes = scorer.classes
-    every, deciding = _parameters("positive", *_DECIDING), _parameters(*_DECIDING)
+    rows, classes = Input(_sql.source()), scorer.classes
 
-    def table(name: str, body: Sql, parameters: Rules, *more: str) -> Sql:
-        return _sql.table_macro(home.member(name), [*_names(parameters), *more], body)
+    def table(name: str, purpose: str, options: Sequence[str], body: Sql) -> Sql:
+        return _sql.table_macro(schema.member(name), purpose, options, body)
 
-    def function(name: str, result: Sql, parameters: Rules, *first: str) -> Sql:
-        # Inside lambdas, few large variables run faster than many small ones.
-        steps = scoring_steps(scorer, parameters, compact=True)
-        body = scalar(scorer, record, steps, result)
-        return _sql.scalar_macro(
-            home.member(name), [record, *map(identifier, first)], _names(parameters), body
-        )
+    def predicting(name: str, purpose: str, options: Sequence[str], outputs: Outputs) -> Sql:
+        scoring = Scoring(scorer, rows, _decision(options))
+        return table(name, purpose, options, prediction_query(scoring, outputs))
 
-    ranking = _parameters("positive", "priors")
+    scores = Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
+    explanation = explanation_query(scorer, rows, identifier("keep"), detail=_sql.is_set("detail"))
+    evaluation = evaluation_query(scorer, rows, _decision(_DECIDING))
+    every, label = ("positive", *_DECIDING), Variable("positive", identifier("nb__label"))
+    prediction = _outputs.prediction(classes, _decision(_DECIDING))
+    probability = _outputs.probability(classes, DecisionSql(positive=label.ref))
     return [
-        table("predict", prediction_query(scorer, rows, every, Outputs()), every),
-        table("predict_proba", prediction_query(scorer, rows, every, Outputs(True)), every),
-        table(
-            "predict_scores",
-            prediction_query(scorer, rows, ranking, _scores(classes)),
-            ranking,
-            "k",
+        predicting("predict", "Each row with its prediction", every, Outputs()),
+        predicting(
+            "predict_proba", "The same with every class's probability", every, Outputs(True)
         ),
-        table("explain", explanation_query(scorer, rows, identifier("keep")), Rules(), "keep"),
-        table("evaluate", evaluation_query(scorer, rows, deciding), deciding),
-        function("classify", _outputs.prediction(classes, deciding), deciding),
-        function(
-            "probability",
-            _outputs.probability(classes, Rules(positive=identifier("nb__label"))),
-            _parameters("priors"),
-            "nb__label",
+        predicting(
+            "predict_scores", "The same with the scores", ("positive", "priors", "k"), scores
+        ),
+        table("explain", "What each value adds to each score", ("keep", "detail"), explanation),
+        table("evaluate", "Metrics on labelled rows", _DECIDING, evaluation),
+        _scalar(schema.member("classify"), "One row's class", scorer, _DECIDING, prediction),
+        _scalar(
+            schema.member("probability"),
+            "One row's probability of a class",
+            scorer,
+            ("priors",),
+            probability,
+            label,
         ),
     ]
 
 
-def _parameters(*names: str) -> Rules:
-    return Rules(**{name: identifier(name) for name in names})
+def _scalar(
+    name: Sql, purpose: str, scorer: Scorer, options: Sequence[str], result: Sql, *extra: Variable
+) -> Sql:
+    """Lambdas keep the caller's rows in order, but only a subquery can join."""
+    record, decision = identifier("nb__record"), _decision(options)
+    rows = Input(_sql.one_row(record, scorer.columns))
+    steps = Scoring(scorer, rows, decision, "one row of a macro", extra).steps()
+    if any(step.joins for step in steps):
+        body = _sql.subquery(as_ctes(rows, steps), result)
+    else:
+        read = Scoring(scorer, Input(record, record=record), extra=extra).read()
+        body = as_expression([read, *steps[1:]], result)
+    required = [record, *(each.expression for each in extra)]
+    return _sql.scalar_macro(name, purpose, required, options, body)
 
 
-def _names(parameters: Rules) -> list[str]:
-    return [name for name, parameter in parameters._asdict().items() if parameter]
-
-
-def _scores(classes: Classes) -> Outputs:
-    return Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
+def _decision(options: Sequence[str]) -> DecisionSql:
+    return DecisionSql(
+        **{name: identifier(name) for name in options if name in DecisionSql._fields}
+    )

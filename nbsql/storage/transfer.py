@@ -1,21 +1,30 @@
-"""Moving statistics between connections that share no database."""
+"""Statistics as Parquet files: to export them, or to move them between connections."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nbsql.data import Statistics, label_type
+from nbsql.data.statistics import COLUMNS
 from nbsql.sql import Column, Session, Template
 
-_sql = Template("storage/transfer")
+_sql = Template("storage/tables")
+
+
+def write_files(session: Session, statistics: Statistics, folder: Path) -> list[Path]:
+    paths = [folder / f"{table}.parquet" for table in COLUMNS]
+    for path, (table, columns) in zip(paths, COLUMNS.items(), strict=True):
+        session.run(_sql.to_parquet(getattr(statistics, table), columns, str(path)))
+    return paths
+
+
+def open_files(folder: Path, target: Column) -> Statistics:
+    return Statistics.read(
+        lambda table: _sql.from_parquet(str(folder / f"{table}.parquet")), label_type(target)
+    )
 
 
 def bring(origin: Session, statistics: Statistics, session: Session, target: Column) -> Statistics:
-    """Copy statistics into `session`'s scratch tables, by way of Parquet files."""
-    tables = {}
+    """Copy statistics into the scratch tables of a session that shares no database with them."""
     with TemporaryDirectory(prefix="nbsql-") as folder:
-        for name, relation in vars(statistics).items():
-            path = str(Path(folder, f"{name}.parquet"))
-            label = label_type(target) if name != "idf" else None
-            origin.run(_sql.write(relation, path, label))
-            tables[name] = session.scratch(name, _sql.read(path, label))
-    return Statistics(**tables)
+        write_files(origin, statistics, Path(folder))
+        return open_files(Path(folder), target).copied(session)

@@ -51,11 +51,9 @@ class Nominator:
         numbers = [f for f in drafted if f.name in open_names and isinstance(f.kind, Gaussian)]
         wanted = max(math.isqrt(self.sample.examples.size), len(self.sample.classes), _LEAST_BINS)
         bins = min(wanted, _MOST_BINS)
-        readings = [
-            reading for feature in numbers for reading in _numeric_readings(feature.columns[0])
-        ]
-        requests = [(reading, "quantile", bins) for reading in readings]
-        edges = dict(zip(readings, choose_edges(requests, self.sample.for_edges), strict=True))
+        casts = [cast for feature in numbers for cast in _numeric_readings(feature.columns[0])]
+        requests = [(cast, "quantile", bins) for cast in casts]
+        edges = dict(zip(casts, choose_edges(requests, self.sample.for_edges), strict=True))
         candidates = []
         for feature in drafted:
             if feature.name not in open_names:
@@ -92,10 +90,10 @@ class Nominator:
         if len(edges[whole]) > 1:
             trend = Feature(self.name(f"{feature.name} (trend)"), feature.columns, Gaussian(True))
             candidates.append(Candidate(trend, Role.TREND))
-        for reading in calendar:
-            if edges[reading]:
-                kind = Binned(edges[reading], part=reading.form, **self._discrete(feature))
-                part = Feature(self.name(f"{feature.name} ({reading.form})"), feature.columns, kind)
+        for cast in calendar:
+            if edges[cast]:
+                kind = Binned(edges[cast], part=cast.form, **self._discrete(feature))
+                part = Feature(self.name(f"{feature.name} ({cast.form})"), feature.columns, kind)
                 candidates.append(Candidate(part, Role.COLUMN))
         return candidates
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from nbsql.counting import measure_idf
 from nbsql.counting.folds import Folds
-from nbsql.kinds import Feature, readings_of
+from nbsql.kinds import Feature, casts_of
+from nbsql.kinds.aggregates import Levels
 from nbsql.kinds.balanced import Scale
 from nbsql.kinds.likelihood import Cell
-from nbsql.kinds.tallies import Levels
 from nbsql.planning import Plan
 from nbsql.scoring import Input, build_scorer
 from nbsql.scoring.explanation import lines_ctes
@@ -61,7 +61,7 @@ class HeldOut:
                 for n, key in enumerate(dict.fromkeys(fresh), len(self._keys))
             }
             examples = self.sample.examples
-            variables = examples.variables(readings_of(features))
+            variables = examples.variables(casts_of(features))
             query = _sql.keyed(examples.relation, variables, names, self._keyed)
             self._keyed = self.sample.session.scratch("keyed", query)
             self._keys |= names
@@ -83,7 +83,7 @@ class HeldOut:
                 *self.keyed(features), numbers, formula, len(sample.classes), self.rows, fold
             )
         if trends := _having(candidates, first, Role.TREND):
-            variables = sample.examples.variables(readings_of(f for _, f in trends))
+            variables = sample.examples.variables(casts_of(f for _, f in trends))
             yield _sql.trends(
                 sample.examples.relation, variables, trends, len(sample.classes), self.rows, fold
             )
@@ -92,7 +92,7 @@ class HeldOut:
         """Each view's loyal twin has the next number."""
         sample = self.sample
         for number, view in views:
-            variables = sample.examples.variables(view.readings)
+            variables = sample.examples.variables(view.casts)
             scale = Scale(view.kind.typical, len(sample.classes))
             bag = view.kind.bag(view.value)
             yield _text.terms(
@@ -138,6 +138,6 @@ def _having(candidates: Sequence[Candidate], first: int, *roles: Role) -> Number
 
 
 def _levels(feature: Feature) -> Levels:
-    [tally] = feature.kind.tallies(feature)
+    [tally] = feature.kind.aggregates(feature)
     assert isinstance(tally, Levels)
     return tally

@@ -31,7 +31,7 @@ class Axis(NamedTuple):
     """A column as one side of a joint's table."""
 
     name: str
-    reading: Cast
+    cast: Cast
     edges: tuple[float, ...] | None
     levels: int
 
@@ -92,18 +92,16 @@ class JointSearch:
     def _make_axes(self, columns: Sequence[tuple[Feature, int]]) -> list[dict[int, Axis]]:
         """For each column, its axis at each number of bins. Levels are never merged."""
         sizes = (*_COARSE_BINS, _PAIR_BINS)
-        binned = [f.readings[0] for f, _ in columns if isinstance(f.kind, Binned)]
-        requests = [(reading, "quantile", bins) for reading in binned for bins in sizes]
+        binned = [f.casts[0] for f, _ in columns if isinstance(f.kind, Binned)]
+        requests = [(cast, "quantile", bins) for cast in binned for bins in sizes]
         chosen = dict(zip(requests, choose_edges(requests, self._sample.examples), strict=True))
 
         def axis(feature: Feature, levels: int, bins: int) -> Axis:
-            edges = chosen.get((feature.readings[0], "quantile", bins))
+            edges = chosen.get((feature.casts[0], "quantile", bins))
             if edges is None:
-                return Axis(feature.name, feature.readings[0], None, levels)
+                return Axis(feature.name, feature.casts[0], None, levels)
             has_missing = levels > len(feature.kind.edges) + 1
-            return Axis(
-                feature.name, feature.readings[0], tuple(edges), len(edges) + 1 + has_missing
-            )
+            return Axis(feature.name, feature.casts[0], tuple(edges), len(edges) + 1 + has_missing)
 
         return [{bins: axis(*column, bins) for bins in sizes} for column in columns]
 
@@ -119,13 +117,11 @@ class JointSearch:
         return candidates
 
     def _feature(self, name: str, members: Sequence[Axis]) -> Feature:
-        calendar = [
-            None if a.reading.form in ("number", "level") else a.reading.form for a in members
-        ]
+        calendar = [None if a.cast.form in ("number", "level") else a.cast.form for a in members]
         kind = Joint(
             [axis.edges for axis in members], calendar, shrinkage=self._nominator.shrinkage
         )
-        return Feature(name, tuple(axis.reading.column for axis in members), kind)
+        return Feature(name, tuple(axis.cast.column for axis in members), kind)
 
 
 def _cells(members: Sequence[Axis]) -> int:

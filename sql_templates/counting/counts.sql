@@ -1,7 +1,5 @@
-{# Rows become (feature, value, class, n). Only observed pairs are kept. #}
-{% from "kinds/bag.sql" import frequencies, length, tfidf, unpacked %}
-{% from "kinds/events.sql" import distinct %}
-{% from "kinds/vocabulary.sql" import idf as idf_of, idf_of_value %}
+{# Rows become (feature, value, class, n). Only observed pairs are kept.
+   `asked` lists (feature, aggregate). #}
 
 {% macro n(weighted) %}{% if weighted %}fsum(nb__weight){% else %}count(*){% endif %}{% endmacro %}
 
@@ -15,139 +13,78 @@ keyed AS (
     SELECT
         nb__class, nb__weight,
 {% for expression, name in keys.items() %}
-        {{ expression }} AS {{ name }},
+        {{ expression | indent(8) }} AS {{ name }},
 {% endfor %}
-    FROM {{ rows }} AS r
+    FROM {{ rows | indent }} AS r
 )
 {% endmacro %}
 
-{% macro is_counted(tallies) %}
-value IS NOT NULL OR list_contains({{ tallies | selectattr("keep_missing") | map(attribute="feature") | texts }}, feature)
-{% endmacro %}
-
 {# Groups on the raw keys, and spells each group once. Different keys may be spelt alike. #}
-{% macro levels_by_sets(rows, tallies, keys, weighted) %}
+{% macro levels_by_sets(rows, asked, keys, with_gaps, weighted) %}
 WITH {{ keyed(rows, keys) }},
 grouped AS (
     SELECT
         CASE GROUPING({{ keys.values() | join }})
-{% for tally in tallies %}
-            WHEN {{ tally.grouping(keys) }}
-            THEN {'feature': {{ tally.feature | value }}, 'value': {{ tally.spell(*tally.named(keys)) }}}
+{% for feature, levels in asked %}
+            WHEN {{ levels.grouping(keys) }} THEN [{{ feature.name | value }}, {{ levels.spelt(keys) }}]
 {% endfor %}
         END AS cell,
         nb__class, {{ n(weighted) }} AS n
     FROM keyed
     GROUP BY GROUPING SETS (
-{% for tally in tallies %}
-        (nb__class, {{ tally.named(keys) | join }}){{ sep(loop) }}
+{% for _, levels in asked %}
+        (nb__class{% for key in levels.keys %}, {{ keys[key] }}{% endfor %}){{ sep(loop) }}
 {% endfor %}
     )
 )
-SELECT cell.feature AS feature, cell.value AS value, nb__class, sum(n)
+SELECT cell[1] COLLATE C AS feature, cell[2] COLLATE C AS value, nb__class, sum(n)
 FROM grouped
-WHERE {{ is_counted(tallies) }}
+WHERE value IS NOT NULL OR list_contains({{ with_gaps | texts }}, feature)
 GROUP BY ALL
 {% endmacro %}
 
-{% macro levels_unpivoted(rows, tallies, keys, weighted) %}
+{% macro levels_unpivoted(rows, asked, keys, with_gaps, weighted) %}
 WITH {{ keyed(rows, keys) }},
 cells AS (
     SELECT
         nb__class, nb__weight,
-        unnest({{ tallies | map(attribute="feature") | texts }}) AS feature,
+        unnest({{ asked | map(attribute="0.name") | texts }}) COLLATE C AS feature,
         unnest([
-{% for tally in tallies %}
-            {{ tally.spell(*tally.named(keys)) }},
+{% for _, levels in asked %}
+            {{ levels.spelt(keys) }},
 {% endfor %}
-        ]) AS value
+        ]) COLLATE C AS value
     FROM keyed
 )
 SELECT feature, value, nb__class, {{ n(weighted) }}
 FROM cells
-WHERE {{ is_counted(tallies) }}
+WHERE value IS NOT NULL OR list_contains({{ with_gaps | texts }}, feature)
 GROUP BY feature, value, nb__class
 {% endmacro %}
 
-{% macro totals(rows, tallies) %}
-WITH summed AS (
-    SELECT nb__class, [
-{% for tally in tallies %}
-        sum(nb__weight * {{ tally.amount }}),
-{% endfor %}
-    ] AS sums
-    FROM {{ rows }} AS r
-    GROUP BY nb__class
-)
+{% macro amounts(lanes) %}
 FROM (
+{% for rows, asked in lanes %}
     SELECT
-        unnest({{ tallies | map(attribute="feature") | texts }}),
-        unnest({{ tallies | map(attribute="value") | texts }}),
-        nb__class, unnest(sums) AS n
-    FROM summed
+        unnest({{ asked | map(attribute="0.name") | texts }}), unnest({{ asked | map(attribute="1.value") | texts }}), nb__class,
+        unnest([
+{% for _, each in asked %}
+            sum(nb__weight * {{ each.amount }}),
+{% endfor %}
+        ]) AS n
+    FROM {{ rows | indent }} AS r
+    GROUP BY nb__class
+    {{ sep(loop, "UNION ALL") }}
+{% endfor %}
 )
 WHERE n > 0
 {% endmacro %}
 
-{% macro terms(tally, rows, weighted) %}
-{% set whole_numbers = not (weighted or tally.bag.amounts or tally.bag.normalised) %}
-SELECT
-    {{ tally.feature | value }}, value::VARCHAR, nb__class,
-    {% if whole_numbers %}count(*){% else %}sum(nb__weight * amount){% endif %} AS n
-FROM {{ unpacked(tally.bag, rows, ["nb__class", "nb__weight"], true) }}
-GROUP BY value, nb__class
-HAVING n > 0 AND value::VARCHAR IS DISTINCT FROM ''
-{% endmacro %}
-
-{% macro tfidf_terms(tally, rows, idf) %}
-{% set idf = idf_of(idf, tally.feature) %}
-WITH weighed AS MATERIALIZED (
-    SELECT nb__row, nb__class, nb__weight, value, {{ tfidf() }} AS amount
-    FROM (
-        SELECT frequencies.*, {{ idf_of_value(idf) }} AS idf
-        FROM {{ frequencies(tally.bag, rows, ["nb__row", "nb__class", "nb__weight"]) }} AS frequencies
-        LEFT JOIN {{ idf }} AS listed USING (value)
-    )
-    WHERE idf IS NOT NULL AND amount > 0
-),
-lengths AS (SELECT nb__row, {{ length() }} AS length FROM weighed GROUP BY nb__row)
-SELECT {{ tally.feature | value }}, value, nb__class, sum(nb__weight * amount / length)
-FROM weighed JOIN lengths USING (nb__row)
-GROUP BY value, nb__class
-{% endmacro %}
-
-{# idf = 1 + ln((1 + rows) / (1 + rows with the word)). Unlisted words count as seen once, or,
-   under a minimum count, not at all. #}
-{% macro idf(tally, rows, examples) %}
-(
-    WITH seen AS (
-        SELECT value, sum(nb__weight) AS documents
-        FROM {{ unpacked(tally.bag.then(distinct()), rows, ["nb__weight"], false) }}
-        WHERE value <> ''
-        GROUP BY value
-        HAVING {% if tally.min_count > 1 %}documents >= {{ tally.min_count }}{% else %}documents <> 1
-        UNION ALL
-        SELECT NULL, 1{% endif %}
-
-    )
-    SELECT
-        {{ tally.feature | value }} AS feature, value,
-        1 + ln((1 + (SELECT sum(nb__weight) FROM {{ examples }})) / (1 + documents)) AS idf
-    FROM seen
-)
-{% endmacro %}
-
-{% macro no_idf() %}
-(SELECT NULL::VARCHAR AS feature, NULL::VARCHAR AS value, NULL::DOUBLE AS idf LIMIT 0)
-{% endmacro %}
-
 {% macro no_counts(classes) %}
-SELECT NULL::VARCHAR AS feature, NULL::VARCHAR AS value, class, n FROM {{ classes }} LIMIT 0
+SELECT '' COLLATE C AS feature, '' COLLATE C AS value, class, n FROM {{ classes }} LIMIT 0
 {% endmacro %}
 
-{% macro insert(table, query) %}
+{% macro insert(table, queries) %}
 INSERT INTO {{ table }}
-{{ query }}
+({{ queries | join(")\nUNION ALL\n(") }})
 {% endmacro %}
-
-{% macro union(queries) %} ({{ queries | join(")\nUNION ALL\n(") }}) {% endmacro %}

@@ -1,44 +1,54 @@
 {# One cell of the input, in the form a kind needs. NULL means missing. #}
 
-{% macro reference(name) %} r.{{ name }} {% endmacro %}
-
 {% macro not_negative(number, column) %}
 CASE WHEN {{ number }} < 0
-            THEN error({{ ("nbsql: Column '" ~ column ~ "' is counted, so it cannot hold the negative value ") | value }} || {{ number }})
-            ELSE {{ number }} END
+    THEN error({{ ("nbsql: Column '" ~ column ~ "' is counted, so it cannot hold the negative value ") | value }} || {{ number }})
+    ELSE {{ number }} END
 {% endmacro %}
 
 {# Seconds since 1970, or a part of the calendar. #}
-{% macro time(moment, form) %}
-date_part({{ {"month": "month", "weekday": "isodow", "hour": "hour"}.get(form, "epoch") | value }}, {{ moment }})::DOUBLE
-{% endmacro %}
+{% macro time(moment, part) %} date_part({{ part | value }}, {{ moment }})::DOUBLE {% endmacro %}
 
-{# Levels stay in their own type, which groups fastest, unless training spelt them differently. #}
-{% macro level(cell, trained, given) %}
-{% if trained == "boolean" and given == "text" %}
-coalesce(try({{ cell }}::BOOLEAN)::VARCHAR, {{ cell }})
-{% elif trained == "boolean" and given in ("integer", "float") %}
-CASE {{ cell }} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {{ cell }}::VARCHAR END
-{% elif trained in ("integer", "float") and given == "boolean" %}
-{{ cell }}::INTEGER
-{% elif trained == "text" and given == "float" %}
-nullif({{ plain(cell) }}, 'nan')
+{# A zoned time is spelt in UTC, whatever the caller's TimeZone. #}
+{% macro as_text(cell, may_be_zoned=true) %}
+{% if may_be_zoned %}
+coalesce(CASE WHEN typeof({{ cell }}) = 'TIMESTAMP WITH TIME ZONE' THEN make_timestamp(epoch_us(try_cast({{ cell }} AS TIMESTAMPTZ))) || '+00' END, {{ cell }}::VARCHAR) COLLATE C
 {% else %}
-{{ cell }}
+{{ cell }}::VARCHAR COLLATE C
 {% endif %}
 {% endmacro %}
 
-{# What spellings of one level share: ' Paris' and 'PARIS'; 7, 7.0 and '7'; a date and its midnight. #}
-{% macro plain(cell) %}
-regexp_replace(lower(trim(nfc_normalize({{ cell }}::VARCHAR))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2')
+{# A level that arrives in another family of types than it was trained in. #}
+{% macro retyped_level(cell, trained, given) %}
+{% if trained == "boolean" and given == "text" %}
+coalesce(try({{ cell }}::BOOLEAN)::VARCHAR, {{ cell }}::VARCHAR) COLLATE C
+{% elif trained == "boolean" %}
+CASE {{ cell }} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {{ cell }}::VARCHAR END
+{% elif given == "boolean" %}
+{{ cell }}::INTEGER
+{% else %}
+nullif({{ trimmed(cell) }}, 'nan')
+{% endif %}
 {% endmacro %}
 
-{% macro text(cell) %} {{ cell }}::VARCHAR {% endmacro %}
-{% macro list(cell) %} {{ cell }}::VARCHAR[] {% endmacro %}
+{# What 7, 7.0 and '7' share; or a date and its midnight. #}
+{% macro trimmed(cell) %}
+regexp_replace(lower(trim(nfc_normalize({{ cell }}::VARCHAR))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C
+{% endmacro %}
 
-{# As a list of entries. Casting a map as a map would check every key again. #}
-{% macro map(cell, is_map) %}
-{% if is_map %}
+{% macro items(cell, may_be_zoned) %}
+{% if may_be_zoned %}
+list_transform({{ cell }}, lambda nb__item: {{ as_text(sql("nb__item")) }})
+{% else %}
+{{ cell }}::VARCHAR[]
+{% endif %}
+{% endmacro %}
+
+{# A map as a list of entries. Casting a map as a map would check every key again. #}
+{% macro entries(cell, is_map, may_be_zoned) %}
+{% if may_be_zoned %}
+list_transform(map_entries({{ cell }}), lambda nb__entry: {'key': {{ as_text(sql("nb__entry.key")) }}, 'value': nb__entry.value::DOUBLE})
+{% elif is_map %}
 map_entries({{ cell }})::STRUCT(key VARCHAR, value DOUBLE)[]
 {% else %}
 map_entries({{ cell }}::MAP(VARCHAR, DOUBLE))
@@ -48,6 +58,6 @@ map_entries({{ cell }}::MAP(VARCHAR, DOUBLE))
 {# Variables as the items of a SELECT list. #}
 {% macro define(variables) %}
 {% for variable in variables %}
-        {{ variable.expression }} AS {{ variable.name }},
+        {{ variable.expression | indent(8) }} AS {{ variable.name }}{{ sep(loop) }}
 {% endfor %}
 {% endmacro %}

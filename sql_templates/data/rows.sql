@@ -17,7 +17,7 @@
 
 {# A number in [0, 1) that looks random and depends only on the row and the seed. #}
 {% macro draw(seed) %}
-(hash(xor(hash(nb__row::BIGINT), hash({{ seed }}::BIGINT + 1))) >> 11)::BIGINT / 9007199254740992
+(hash(xor(hash(nb__row::BIGINT), hash({{ seed }}::BIGINT + 1))) >> 11)::DOUBLE / 9007199254740992
 {% endmacro %}
 
 {% macro sample(relation, columns, share) %}

@@ -13,8 +13,8 @@
     ){{ sep(loop) }}
 {% endfor %}
     SELECT
-        {{ carried }}, unnest(terms) AS value,
-        {% if bag.amounts %}unnest(amounts){% elif bag.normalised and scaled %}1 / sqrt(len(terms)){% else %}1{% endif %} AS amount
+        {{ carried }}, unnest(terms)::VARCHAR COLLATE C AS value,
+        {% if bag.amounts %}unnest(amounts){% elif bag.normalised and scaled %}1e0 / sqrt(len(terms)){% else %}1e0{% endif %} AS amount
     FROM (
         SELECT {{ carried }}, {{ bag.steps[-1] }} AS terms{% if bag.amounts %}, {{ bag.amounts }} AS amounts{% endif %}
 
@@ -27,15 +27,12 @@
 {# A term's frequency in its row, damped and weighed by rarity. #}
 {% macro tfidf() %} (1 + ln(amount)) * idf {% endmacro %}
 
-{# The Euclidean length of a row's amounts, as an aggregate or over a window. #}
-{% macro length(over=none) %} sqrt(sum(amount * amount){% if over %} {{ over }}{% endif %}) {% endmacro %}
-
 {# (keys..., value, amount) with each term once per row. #}
 {% macro frequencies(bag, rows, keys) %}
 (
-    SELECT {{ keys | map("name") | join }}, value, sum(amount)::DOUBLE AS amount
+    SELECT {{ keys | map("name") | join }}, value, sum(amount) AS amount
     FROM {{ unpacked(bag, rows, keys, false) }}
-    WHERE value <> ''
+    WHERE value IS DISTINCT FROM ''
     GROUP BY ALL
 )
 {% endmacro %}

@@ -1,25 +1,39 @@
-{# The balanced text model. `scale` is described in kinds/balanced.py. #}
+{# The balanced text model: counts as if all classes were one size, and trusts most the terms
+   that keep to few classes. `typical` is the amount of a typical term. #}
+{% from "smoothing/likelihood.sql" import cells %}
 
-{% macro weight(lift, loyalty, purity) %} {{ lift }} * (1 - {{ purity }} + {{ purity }} * {{ loyalty }}) {% endmacro %}
-
-{# m: the count that the term would have if every class had the average amount of text. #}
-{% macro balanced(cell, scale) %}
-({{ cell.n }} * {{ cell.n_all }} / ({{ scale.classes }} * greatest({{ cell.n_class }}, 1e-9)))
+{% macro smooth(typical, classes, mix, dense) %}
+WITH {{ cells(sql("counts"), dense) }},
+pairs AS (SELECT *, {{ balanced(sql("n"), sql("n_class"), classes) }} AS m FROM cells),
+by_value AS (
+    SELECT feature, value, sum(m) AS mass, sum({{ entropy(sql("m"), typical, classes) }}) AS entropy
+    FROM pairs GROUP BY feature, value
+)
+SELECT feature, value, class, is_default, CASE
+    WHEN m > 0 THEN {{ lift(sql("m"), typical) }} * ({{ 1.0 - mix }} + {{ mix * 1.0 }} * {{ entropy_weight(sql("mass"), sql("entropy"), typical, classes) }})
+    ELSE 0 END AS log_p
+FROM pairs LEFT JOIN by_value USING (feature, value)
+WHERE {{ classes > 1 }}
 {% endmacro %}
 
-{# ln((m + alpha) / alpha), with alpha half a typical amount: the multinomial weight, less what
-   all classes share. #}
-{% macro lift(m, scale) %} ln(1 + {{ m }} / {{ scale.typical / 2 }}) {% endmacro %}
+{# m: the count that the term would have if every class had the average amount of text. #}
+{% macro balanced(n, n_class, classes) %}
+({{ n }} * n_all / ({{ classes }} * greatest({{ n_class }}, 1e-9)))
+{% endmacro %}
 
-{# What one class adds to the sum that `loyalty` needs, over a class that lacks the term.
-   One typical amount is spread over the classes first, so that a rare term is not yet loyal. #}
-{% macro entropy(m, scale) %}
-{% set s = scale.typical / scale.classes %}
+{# ln((m + alpha) / alpha), with alpha half a typical amount: the multinomial log-probability,
+   less what all classes share. #}
+{% macro lift(m, typical) %} ln(1 + {{ m }} / {{ typical / 2 }}) {% endmacro %}
+
+{# What one class adds to the sum that `entropy_weight` needs, over a class that lacks the term.
+   One typical amount is spread over the classes first, so that a rare term is not yet trusted. #}
+{% macro entropy(m, typical, classes) %}
+{% set s = typical / classes %}
 (({{ m }} + {{ s }}) * ln({{ m }} + {{ s }}) - {{ s }} * ln({{ s }}))
 {% endmacro %}
 
 {# 1 - entropy of the term's classes / ln(classes): 0 if spread evenly, 1 if all in one. #}
-{% macro loyalty(mass, entropy, scale) %}
-{% set total %}({{ mass }} + {{ scale.typical }}){% endset %}
-(1 - (ln({{ total }}) - ({{ entropy }} + {{ scale.typical }} * ln({{ scale.typical / scale.classes }})) / {{ total }}) / ln({{ scale.classes }}))
+{% macro entropy_weight(mass, entropy, typical, classes) %}
+{% set total %}({{ mass }} + {{ typical }}){% endset %}
+(1 - (ln({{ total }}) - ({{ entropy }} + {{ typical }} * ln({{ typical / classes }})) / {{ total }}) / ln({{ classes }}))
 {% endmacro %}

@@ -18,5 +18,4 @@ CASE WHEN {{ x }} IS NOT NULL THEN {{ first_bin }} END
 CASE WHEN {{ x }} > {{ limit }} THEN {{ above }} ELSE {{ below }} END
 {% endmacro %}
 
-{% macro or_last(bin, last) %} coalesce({{ bin }}, {{ last }}) {% endmacro %}
-{% macro name_of(names, bin) %} ({{ names | texts }})[{{ bin }}] {% endmacro %}
+{% macro in_time(x, until) %} coalesce({{ x }} <= {{ until }}, true)::DOUBLE {% endmacro %}

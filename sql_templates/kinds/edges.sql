@@ -8,7 +8,7 @@ SELECT {% for x in values %}[min({{ x }}), max({{ x }})]{{ sep(loop) }} {% endfo
    1/bins of the weight. Where ties swallow cuts, the rest are spread over the distinct values. #}
 {% macro quantiles(rows, values, asked) %}
 WITH points AS (
-    SELECT index, x, sum(weight) AS weight
+    SELECT index, x, sum(weight)::DOUBLE AS weight
     FROM (
         SELECT unnest(range({{ values | length }})) AS index, unnest([{{ values | join }}]) AS x, nb__weight AS weight
         FROM {{ rows }} AS r

@@ -1,4 +1,13 @@
-{# log P(x | class) = -ln(2 pi variance) / 2 - (x - mean)^2 / (2 variance) #}
+{# A bell curve per class. #}
+
+{% macro log_density(x, mean, variance, mean_rest=none) %}
+{% set distance %}({{ x }} - {{ mean }}{% if mean_rest %} - {{ mean_rest }}{% endif %}){% endset %}
+CASE WHEN {{ x }} IS NULL THEN 0 ELSE -ln(2 * pi() * {{ variance }}) / 2 - 0.5e0 / {{ variance }} * {{ distance }} * {{ distance }} END
+{% endmacro %}
+
+{% macro clipped(x, low, high) %}
+CASE WHEN {{ x }} < {{ low }} THEN {{ low }} WHEN {{ x }} > {{ high }} THEN {{ high }} ELSE {{ x }} END
+{% endmacro %}
 
 {# Each feature's mean (`centre`) and variance (`spread`) over all classes, and the variance
    `within` classes. `offset` is a class's mean less the centre, exact even far from zero. #}
@@ -11,7 +20,7 @@ centres AS (
     GROUP BY feature
 ),
 curves AS (
-    SELECT feature, class, n, m2, centre, (mean - centre) + mean_rest AS "offset"
+    SELECT feature, class, n, mean, mean_rest, m2, centre, (mean - centre) + mean_rest AS "offset"
     FROM {{ moments }} JOIN centres USING (feature)
 ),
 totals AS (
@@ -26,38 +35,30 @@ totals AS (
 )
 {% endmacro %}
 
-{# (feature, centre, spread, offsets by place, variances by place) #}
-{% macro smooth(moments, places, pooled, sample, floor) %}
-WITH {{ with_totals(moments) }},
-variances AS (
-    SELECT totals.feature, totals.centre, spread, place, "offset", CASE
+{# A feature with the same value throughout says nothing about the class, and gets no rows. #}
+{% macro smooth(pooled, options, floor) %}
+WITH {{ with_totals(sql("moments")) }}
+SELECT
+    totals.feature, classes.class, coalesce(mean, totals.centre) AS mean, coalesce(mean_rest, 0) AS mean_rest,
+    greatest({{ floor }} * spread, CASE
 {% if pooled %}
-        WHEN list_contains({{ pooled | texts }}, totals.feature) THEN (n_all * within + spread) / (n_all + 1)
-{% endif %}
+        WHEN true THEN (n_all * within + spread) / (n_all + 1)
+{% else %}
         WHEN n IS NULL THEN spread  -- a class without values looks like everyone
-{% if sample %}
+{% if options.constant_class == "pooled" %}
+        WHEN m2 <= {{ floor }} * spread * n THEN within  -- a spike would outvote every other column
+{% endif %}
+{% if options.variance == "sample" %}
         WHEN n > 1 + 1e-9 THEN m2 / (n - 1)
         WHEN m2 = 0 THEN within  -- one row has no sample variance
 {% endif %}
         ELSE m2 / n
-    END AS variance
-    FROM totals
-    CROSS JOIN {{ places }} AS places
-    LEFT JOIN curves ON curves.feature = totals.feature AND curves.class = places.class
-)
-SELECT
-    feature, centre, spread,
-    list(coalesce("offset", 0) ORDER BY place ASC),
-    list(greatest(variance, {{ floor }} * spread) ORDER BY place ASC)
-FROM variances
-GROUP BY feature, centre, spread
-{% endmacro %}
-
-{% macro centred(x, centre) %} coalesce({{ x }} - {{ centre }}, 0) {% endmacro %}
-{% macro square(x) %} {{ x }} * {{ x }} {% endmacro %}
-
-{% macro square_from(x, offset, present) %}
-({{ x }} - {{ offset }}) * ({{ x }} - {{ offset }}) * {{ present }}
+{% endif %}
+    END) AS variance
+FROM totals
+CROSS JOIN classes
+LEFT JOIN curves ON curves.feature = totals.feature AND curves.class = classes.class
+WHERE spread <> 0
 {% endmacro %}
 
 {# The rows that each class's curve expects in 24 equal steps across the feature's range.

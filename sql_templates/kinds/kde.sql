@@ -1,10 +1,12 @@
 {# P(x | class) = sum over knots of n(knot) * N(x; knot, bandwidth^2) / n(class) #}
 
+{% from "data/casts.sql" import as_text %}
+
 {# (feature's index, class or NULL for all, bandwidth, median, least, greatest), where
    bandwidth = 0.9 * min(sd, IQR / 1.34) * n^(-1/5) and quantiles are R's type 7 over copies. #}
 {% macro spreads(rows, values, rows_per_sampled_row) %}
 WITH cells AS (
-    SELECT nb__class::VARCHAR AS class, nb__weight::DOUBLE AS weight,
+    SELECT {{ as_text(sql("nb__class")) }} AS class, nb__weight::DOUBLE AS weight,
         unnest([{{ values | join }}]) AS x, unnest(range({{ values | length }})) AS feature
     FROM {{ rows }} AS r
 ),
@@ -27,7 +29,7 @@ summaries AS (
         feature, class, n, min(x) AS low, max(x) AS high,
         CASE WHEN low < high THEN sqrt(sum(weight * deviation * deviation) / CASE WHEN n > 1 THEN n - 1 ELSE n END) END AS sd,
 {% for quartile in (1, 2, 3) %}
-{% set at %}greatest(n - 1, 0) * {{ quartile }} / 4{% endset %}
+{% set at %}greatest(n - 1, 0) * {{ quartile / 4 }}{% endset %}
         coalesce(sum(x * greatest(least(rank, {{ at }} + least(n, 1)) - greatest(rank - weight, {{ at }}), 0)) / least(n, 1), low) AS q{{ quartile }},
 {% endfor %}
     FROM ranked
@@ -43,8 +45,8 @@ SELECT
 FROM widths
 {% endmacro %}
 
-{% macro position(x, grid, origin=0) %}
-asinh(({{ x }} - {{ grid.centre }}) / {{ grid.scale }}) / {{ grid.step }} - {{ origin }}
+{% macro position(x, grid) %}
+asinh(({{ x }} - {{ grid.centre }}) / {{ grid.scale }}) / {{ grid.step }}
 {% endmacro %}
 
 {% macro knot(index, grid) %} {{ grid.scale }} * sinh({{ index }} * {{ grid.step }}) {% endmacro %}
@@ -53,55 +55,49 @@ asinh(({{ x }} - {{ grid.centre }}) / {{ grid.scale }}) / {{ grid.step }} - {{ o
 {% macro knots_beside() %} [floor(bag)::BIGINT, floor(bag)::BIGINT + 1] {% endmacro %}
 {% macro nearness() %} [1 - (bag - floor(bag)), bag - floor(bag)] {% endmacro %}
 
-{# (knot's index, log-densities by place), from four bandwidths below the data to four above. #}
-{% macro smooth(counts, places, feature, grid, bandwidths) %}
-{% set index %}index{% endset %}
-WITH counted AS (
-    SELECT class, value::BIGINT AS index, n FROM {{ counts }} WHERE feature = {{ feature | value }}
-),
+{# The log-density at each knot, from four bandwidths below the data to four above. #}
+{% macro smooth(grid, bandwidths) %}
+WITH counted AS (SELECT feature, class, value::BIGINT AS index, n FROM counts),
 shares AS (
     -- A class without values looks like everyone.
-    SELECT place, index, n FROM counted JOIN {{ places }} USING (class)
+    SELECT feature, class, class_index, index, n FROM counted JOIN classes USING (class)
     UNION ALL
-    SELECT place, index, n FROM counted, {{ places }} AS places
-    WHERE places.class NOT IN (SELECT class FROM counted)
+    SELECT feature, classes.class, class_index, index, n FROM counted, classes
+    WHERE classes.class NOT IN (SELECT class FROM counted)
 ),
 kernels AS (
     SELECT
-        place, {{ knot(index, grid) }} AS centre,
+        feature, class_index, {{ knot(sql("index"), grid) }} AS centre,
         -- Where knots lie further apart than the bandwidth, the kernel must span the gap.
-        greatest(({{ bandwidths | doubles }})[place], {{ grid.scale * grid.step / 2 }} * cosh(index * {{ grid.step }})) AS width,
-        ln(n / sum(n) OVER (PARTITION BY place) / (width * sqrt(2 * pi()))) AS log_height
+        greatest(({{ bandwidths | doubles }})[class_index], {{ grid.scale * grid.step / 2 }} * cosh(index * {{ grid.step }})) AS width,
+        ln(n / sum(n) OVER (PARTITION BY feature, class_index) / (width * sqrt(2 * pi()))) AS log_height
     FROM shares
 ),
 knots AS (
-    SELECT index, {{ knot(index, grid) }} AS x
+    SELECT feature, index, {{ knot(sql("index"), grid) }} AS x
     FROM (
-        SELECT unnest(range(
+        SELECT feature, unnest(range(
             floor(asinh(min(centre - 4 * width) / {{ grid.scale }}) / {{ grid.step }})::BIGINT,
             ceil(asinh(max(centre + 4 * width) / {{ grid.scale }}) / {{ grid.step }})::BIGINT + 1)) AS index
-        FROM kernels
+        FROM kernels GROUP BY feature
     )
 ),
-terms AS NOT MATERIALIZED (
-    SELECT index, place, log_height - (x - centre) * (x - centre) / (2 * width * width) AS term
-    FROM knots, kernels
-),
 -- ln(sum(exp(term))), with the largest term taken out so that nothing underflows.
-largest AS (SELECT index, place, max(term) AS top FROM terms GROUP BY index, place),
-densities AS (
-    SELECT index, place, any_value(top) + ln(sum(exp(term - top))) AS log_p
-    FROM terms JOIN largest USING (index, place)
-    WHERE term > top - 40
-    GROUP BY index, place
+terms AS (
+    SELECT feature, class_index, index, list_transform(kernels, lambda k: k.log_height - (x - k.centre) * (x - k.centre) / (2 * k.width * k.width)) AS terms
+    FROM knots JOIN (SELECT feature, class_index, list(kernels) AS kernels FROM kernels GROUP BY ALL) USING (feature)
 )
-SELECT index, list(log_p ORDER BY place ASC) FROM densities GROUP BY index ORDER BY index ASC
+SELECT
+    feature, index::VARCHAR AS value, class, false AS is_default,
+    top + ln(list_sum(list_transform(list_filter(terms, lambda term: term > top - 40), lambda term: exp(term - top)))) AS log_p
+FROM (SELECT *, list_max(terms) AS top FROM terms) JOIN classes USING (class_index)
 {% endmacro %}
 
-{# Scoring draws a line through the two nearest knots, and follows it past the last. #}
-{% macro knot_below(at, knots) %} greatest(least(floor({{ at }}), {{ knots - 1 }}), 1)::BIGINT {% endmacro %}
-{% macro share_below(at, below) %} coalesce(1 - ({{ at }} - {{ below }}), 0) {% endmacro %}
-{% macro share_above(at, below) %} coalesce({{ at }} - {{ below }}, 0) {% endmacro %}
+{# Scoring: the knot below a position, and the one above it on `side` 1. #}
+{% macro knot_below(at, first, last) %} greatest(least(floor({{ at }}), {{ last - 1 }}), {{ first }})::BIGINT {% endmacro %}
+{% macro knot_value(below, side) %} ({{ below }} + {{ side }})::VARCHAR {% endmacro %}
+{% macro knot_index(below, side, first) %} {{ below }} + {{ side + 1 - first }} {% endmacro %}
+{% macro share(at, below, side) %} coalesce({% if not side %}1 - {% endif %}({{ at }} - {{ below }}), 0) {% endmacro %}
 
 {# The counts in up to 24 runs of neighbouring knots. #}
 {% macro distribution(counts, features) %}

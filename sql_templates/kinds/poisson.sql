@@ -1,34 +1,41 @@
 {# log P(x | class) = x ln(rate) - rate - ln(x!) #}
 
-{% macro totals(counts, features) %}
+{% macro totals(counts) %}
 SELECT
     feature, class,
     coalesce(sum(n) FILTER (value = 'events'), 0) AS events,
     sum(n) FILTER (value = 'rows') AS n
 FROM {{ counts }}
-WHERE feature IN (SELECT unnest({{ features | texts }}))
 GROUP BY feature, class
 {% endmacro %}
 
-{# (feature, rates by place). A class without values gets the rate of all classes. #}
-{% macro smooth(counts, places, features, options) %}
-WITH totals AS ({{ totals(counts, features) }}),
+{# Each event adds ln(rate), and each row -rate. A class without values gets the rate of all. #}
+{% macro smooth(options) %}
+WITH totals AS ({{ totals(sql("counts")) }}),
 overall AS (
     SELECT feature, (sum(events) + {{ options.alpha }}) / sum(n) AS rate FROM totals GROUP BY feature
+),
+rates AS (
+    SELECT overall.feature, classes.class, coalesce((events + {{ options.alpha }}) / n, rate) AS rate
+    FROM overall
+    CROSS JOIN classes
+    LEFT JOIN totals ON totals.feature = overall.feature AND totals.class = classes.class
 )
-SELECT overall.feature, list(coalesce((events + {{ options.alpha }}) / n, rate) ORDER BY place ASC)
-FROM overall
-CROSS JOIN {{ places }} AS places
-LEFT JOIN totals ON totals.feature = overall.feature AND totals.class = places.class
-GROUP BY overall.feature
+SELECT
+    feature, class, false AS is_default, unnest(['events', 'rows']) AS value,
+    unnest([CASE WHEN rate > 0 THEN ln(rate) ELSE {{ options.log_of_zero }} END, -rate]) AS log_p
+FROM rates
 {% endmacro %}
 
-{% macro log_factorial(x) %} lgamma({{ x }} + 1) {% endmacro %}
+{% macro has_value(x) %} ({{ x }} IS NOT NULL)::DOUBLE {% endmacro %}
+
+{% macro less_log_factorial(x) %} coalesce(-lgamma({{ x }} + 1), 0) {% endmacro %}
 
 {# The rows that each class expects at up to 25 evenly spaced counts. #}
 {% macro distribution(counts, features) %}
 WITH rates AS (
-    SELECT feature, class, n, greatest(events / n, 1e-9) AS rate FROM ({{ totals(counts, features) }})
+    SELECT feature, class, n, greatest(events / n, 1e-9) AS rate FROM ({{ totals(counts) }})
+    WHERE list_contains({{ features | texts }}, feature)
 ),
 points AS (
     SELECT feature, unnest(range(low, high + 1, 1 + (high - low) // 25)) AS x

@@ -6,16 +6,26 @@
 {# One character of a script that is written without spaces. #}
 {% macro unspaced() %}[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]\p{M}*{% endmacro %}
 
-{% macro normalise(text, lowercase) %}
-{% if lowercase %}lower(nfc_normalize({{ text }})){% else %}nfc_normalize({{ text }}){% endif %}
+{# `fold` narrows full-width letters and digits, and drops soft hyphens and zero-width characters. #}
+{% macro normalise(text, lowercase, fold) %}
+{% set wide = "０１２３４５６７８９ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ" %}
+{% set invisible %}\x{AD}\x{200B}-\x{200D}\x{2060}\x{FEFF}{% endset %}
+{% set folded %}
+CASE
+    WHEN strlen({{ text }}) = length({{ text }}) OR NOT regexp_matches({{ text }}, '[{{ invisible }}０-９Ａ-Ｚａ-ｚ]') THEN {{ text }}
+    ELSE translate(regexp_replace({{ text }}, '[{{ invisible }}]', '', 'g'), {{ wide | value }}, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz')
+END
+{% endset %}
+{% if lowercase %}lower({% endif %}nfc_normalize({{ folded if fold else text }}){% if lowercase %}){% endif %}
 {% endmacro %}
 
-{# A regular expression costs by the match, so match the gaps that are not spaces already. #}
+{# A regular expression costs by the match, so match the gaps that are not spaces already,
+   after the two commonest. #}
 {% macro split(text, symbols) %}
 {% if symbols %}
 string_split(regexp_replace({{ text }}, '([\p{P}\p{S}])|[^{{ letter() }} ]', ' \1 ', 'g'), ' ')
 {% else %}
-string_split(regexp_replace({{ text }}, '[^{{ letter() }} ]+', ' ', 'g'), ' ')
+string_split(regexp_replace(replace(replace({{ text }}, ',', ' '), '.', ' '), '[^{{ letter() }} ]+', ' ', 'g'), ' ')
 {% endif %}
 {% endmacro %}
 
@@ -43,7 +53,7 @@ CASE
 
 {# An enum is DuckDB's constant hash set. #}
 {% macro without(stop_words) %}
-list_filter(bag, lambda word: word <> ''
+list_filter(bag, lambda word: strlen(word) > 0
 {%- if stop_words %} AND try_cast(word AS ENUM({{ stop_words | map("value") | join }})) IS NULL{% endif %})
 {% endmacro %}
 
@@ -63,5 +73,5 @@ flatten(list_transform(
 {% endmacro %}
 
 {% macro typical_amount(bag, rows) %}
-SELECT sum(nb__weight * amount) / sum(nb__weight) FROM {{ unpacked(bag, rows, ["nb__weight"], true) }}
+SELECT sum(nb__weight * amount)::DOUBLE / sum(nb__weight) FROM {{ unpacked(bag, rows, ["nb__weight"], true) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 {% from "scoring/outputs.sql" import all_probabilities %}
 
 {% macro curves(chain, classes, places, steps) %}
-{{ chain }},
+{{ chain.ctes }},
 nb__thresholds AS (
     SELECT
         place, coalesce(probabilities[place], 0) AS p,
@@ -14,7 +14,7 @@ nb__thresholds AS (
             list_position({{ classes.stored }}, nb__actual) AS truth,
             {{ all_probabilities() }} AS probabilities,
             unnest({{ places | integers }}) AS place
-        FROM nb__last AS r
+        FROM {{ chain.last }} AS r
         WHERE nb__actual IS NOT NULL
     )
     GROUP BY place, p

@@ -1,23 +1,25 @@
 {# One row of metrics. Everything but the ROC area comes from one small GROUP BY. #}
-{% from "scoring/outputs.sql" import all_probabilities, chosen, decided_place %}
+{% from "data/classes.sql" import typed %}
+{% from "scoring/outputs.sql" import all_probabilities, chosen, decided_index %}
 
-{% macro evaluate(chain, classes, rules, largest, roc_auc, stored) %}
-{{ chain }},
-nb__judged AS {% if not stored %}NOT {% endif %}MATERIALIZED (
+{% macro evaluate(chain, classes, decision, largest, roc_auc, stored) %}
+{% set predicted %}{{ classes.stored }}[decided]{% endset %}
+{{ chain.ctes }},
+nb__judged AS {% if not stored %}NOT {% endif %}MATERIALIZED (  -- Each labelled row beside its prediction
     SELECT
         nb__actual AS actual,
         nb__counts_as AS weight,
         list_position({{ classes.stored }}, nb__actual) AS truth,
-        nb__place AS choice,
-        {{ decided_place(rules) }} AS decided,
-        {{ chosen(rules) }} AS confidence,
+        nb__choice AS choice,
+        {{ decided_index(decision) }} AS decided,
+        {{ chosen(decision) }} AS confidence,
         coalesce({{ all_probabilities() }}, [0::DOUBLE]) AS probabilities
-    FROM nb__last AS r
+    FROM {{ chain.last }} AS r
     WHERE nb__actual IS NOT NULL AND nb__counts_as > 0
 ),
 nb__groups AS MATERIALIZED (
     SELECT
-        actual, truth, {{ classes.stored }}[decided] AS predicted,
+        actual, truth, {{ typed(predicted, classes.stored_type) }} AS predicted,
         least(floor(confidence * 10), 9) AS bin,
         sum(weight)::DOUBLE AS n,
         -- The clip is scikit-learn's: the gap between 1 and the next double.
@@ -68,8 +70,8 @@ SELECT
     decided / total AS coverage,
     correct / nullif(decided, 0) AS decided_accuracy,
     (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
-    (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC) FROM nb__confusion) AS confusion,
-    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC) FROM nb__calibration) AS calibration
+    (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
+    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
 FROM nb__overall
 {% endmacro %}
 
@@ -77,19 +79,19 @@ FROM nb__overall
 {% macro area(classes) %}
 WITH ranked AS (
             SELECT
-                place, coalesce(probabilities[place], 0) AS p,
-                sum(CASE WHEN place = truth THEN weight ELSE 0 END)::DOUBLE AS positives,
+                class_index, coalesce(probabilities[class_index], 0) AS p,
+                sum(CASE WHEN class_index = truth THEN weight ELSE 0 END)::DOUBLE AS positives,
                 sum(weight)::DOUBLE - positives AS negatives
             FROM (
-                SELECT *, unnest({% if classes | length == 2 %}[{{ classes.in_label_order[-1] }}]{% else %}range(1, {{ classes | length + 1 }}){% endif %}) AS place
+                SELECT *, unnest({% if classes | length == 2 %}[{{ classes.in_label_order[-1] }}]{% else %}range(1, {{ classes | length + 1 }}){% endif %}) AS class_index
                 FROM nb__judged
             )
-            GROUP BY place, p
+            GROUP BY class_index, p
         ),
         areas AS (
             SELECT sum(positives * (at_or_below - negatives / 2)) / nullif(sum(positives) * sum(negatives), 0) AS area
-            FROM (SELECT *, sum(negatives) OVER (PARTITION BY place ORDER BY p ASC ROWS UNBOUNDED PRECEDING) AS at_or_below FROM ranked)
-            GROUP BY place
+            FROM (SELECT *, sum(negatives) OVER (PARTITION BY class_index ORDER BY p ASC ROWS UNBOUNDED PRECEDING) AS at_or_below FROM ranked)
+            GROUP BY class_index
         )
         SELECT avg(area) FROM areas
 {% endmacro %}

@@ -1,110 +1,84 @@
 {# The terms of a score as rows. Summed by row and class, they are the scores again. #}
+{% from "data/casts.sql" import as_text %}
+{% from "scoring/decision.sql" import index_of %}
 {% from "scoring/outputs.sql" import infinite_if_impossible, runner_up %}
-{% from "scoring/joins.sql" import by_term %}
-
-{% macro every_place(classes) %} range(1, {{ classes + 1 }}) {% endmacro %}
-{% macro choice_and_runner_up() %} [r.nb__place, {{ runner_up() }}] {% endmacro %}
-
-{% macro log_prior(log_priors) %} ({{ log_priors | doubles }})[nb__at] {% endmacro %}
-
-{% macro inline(part) %}
-{% for lookup in part.lookups %}
-({{ lookup.rows | matrix }})[{{ lookup.index }}][nb__at]{% if lookup.scale %} * {{ lookup.scale }}{% endif %} +
-{%- endfor %}
-{% for product in part.products %}
-({{ product.weights | doubles }})[nb__at] * {{ product.term }} +
-{%- endfor %} 0::DOUBLE
-{% endmacro %}
 
 {% macro cells(cells) %}
-{% if cells[1:] %}
-concat_ws(', '{% for cell in cells %}, coalesce({{ cell }}::VARCHAR, '(missing)'){% endfor %})
-{% else %}
-{{ cells[0] }}
-{% endif %}
+[{% for cell, may_be_zoned in cells %}{{ as_text(cell, may_be_zoned) }}{{ sep(loop, ", ") }}{% endfor %}]::VARCHAR[]
 {% endmacro %}
 
-{% macro kept(keep, always) %}
-COLUMNS(list_concat({{ keep }}::VARCHAR[], {{ always | value }}))
-{% endmacro %}
-
-{# (kept columns, nb__row, nb__at, nb__first, nb__line). `nb__first` marks the first place. #}
-{% macro lines(lines, joins, places, classes, keep) %}
-{% set carried = kept(keep, ["nb__row", "nb__at", "nb__first"]) %}
-nb__asked AS NOT MATERIALIZED (
-    SELECT *, nb__at = nb__places[1] AS nb__first
-    FROM (SELECT *, unnest(nb__places) AS nb__at FROM (SELECT *, {{ places }} AS nb__places FROM nb__last AS r))
-),
-nb__lines AS (
-    SELECT {{ carried }}, unnest([
-{% for line in lines %}
-        {'rank': {{ line.rank }}, 'feature': {{ line.feature | value }}, 'value': ({{ line.value }})::VARCHAR, 'contribution': {{ line.contribution }}},
-{% endfor %}
-    ]) AS nb__line
-    FROM nb__asked AS r
-{% for rank, join in joins %}
-    UNION ALL
-    SELECT {{ carried }}, {'rank': {{ rank }}, 'feature': nb__feature, 'value': nb__value, 'contribution': nb__contributions[nb__at]}
-    FROM nb__asked JOIN (
-        SELECT
-            nb__row, contributions AS nb__contributions,
-{% if join.feature is none %}
-            feature AS nb__feature, shown AS nb__value
-{% else %}
-            {{ join.feature | value }} AS nb__feature, {% if join.shown %}{{ join.shown }}{% else %}value{% endif %} AS nb__value
-{% endif %}
-        FROM ({{ by_term(join, classes) }})
-    ) USING (nb__row)
-{% endfor %}
+{# A line for each input column with the row's own value, or in `detail` for each feature.
+   Either way a bag has one for each term. `named` features have values of their own making. #}
+{% macro lines(contributions, cells, columns, features, bags, named, detail) %}
+{{ contributions }}, nb__lines AS (
+    SELECT
+        nb__row, class_index AS nb__index,
+        CASE WHEN {{ detail }} THEN list_position({{ features | map(attribute="name") | texts }}, feature) ELSE "column" END AS nb__rank,
+        CASE WHEN {{ detail }} THEN feature ELSE ({{ columns | map(attribute="name") | texts }})["column"] END COLLATE C AS nb__feature,
+        CASE
+            WHEN list_contains({{ bags | texts }}, feature) THEN coalesce(value, '(absent words)')
+            WHEN {{ detail }} AND list_contains({{ named | texts }}, feature) THEN value
+            ELSE cells["column"]
+        END COLLATE C AS nb__value,
+        sum(contribution) AS nb__contribution
+    FROM nb__contributions JOIN (SELECT nb__row, {{ cells }} AS cells FROM nb__rows AS r) USING (nb__row)
+    GROUP BY ALL
 )
 {% endmacro %}
 
-{% macro explain(chain, lines, classes, keep, names, ordered) %}
-{% set contribution %}nb__line.contribution{% endset %}
-{% set wanted %}list_transform({{ keep }}::VARCHAR[], lambda nb__kept: lower(nb__kept)){% endset %}
-{{ chain }},
+{% macro explain(chain, lines, classes, prior, log_priors, keep, names) %}
+{{ chain.ctes }}, nb__rows AS MATERIALIZED (FROM {{ chain.last }}),
 {{ lines }}
 SELECT
-    * EXCLUDE (nb__row, nb__at, nb__first, nb__line),
-    CASE
-        WHEN list_has_any({{ wanted }}, {{ names | value }})
+    kept.* EXCLUDE (nb__row, nb__any),
+    CASE WHEN list_has_any(list_transform({{ keep }}::VARCHAR[], lambda nb__kept: lower(nb__kept)), {{ names | value }})
         THEN error('nbsql: keep names a column like an output. Rename it in a CTE or view, with SELECT * EXCLUDE (...) or RENAME.')
         ELSE nb__row END AS {{ names[0] | name }},
-    nb__line.feature AS {{ names[1] | name }},
-    nb__line.value AS {{ names[2] | name }},
-    {{ classes.typed }}[nb__at] AS {{ names[3] | name }},
-    {{ infinite_if_impossible(contribution) }} AS {{ names[4] | name }}
-FROM nb__lines
-{% if ordered %}
-ORDER BY nb__row ASC, nb__at ASC, nb__line.rank ASC, nb__line.feature ASC, nb__line.value ASC
-{% endif %}
+    nb__feature AS {{ names[1] | name }},
+    nb__value AS {{ names[2] | name }},
+    {{ classes.typed }}[nb__index] AS {{ names[3] | name }},
+    {{ infinite_if_impossible(sql("nb__contribution")) }} AS {{ names[4] | name }}
+FROM (
+    FROM nb__lines
+    UNION ALL
+    SELECT nb__row, unnest(range(1, {{ classes | length + 1 }})), 0, {{ prior | value }}, NULL, unnest({{ log_priors | doubles }}) FROM nb__rows
+) JOIN (SELECT COLUMNS(list_concat({{ keep }}::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
+ORDER BY nb__row ASC, nb__index ASC, nb__rank ASC, nb__value ASC NULLS FIRST
 {% endmacro %}
 
-{# A value's evidence is what it adds to the log-odds of the choice over the runner-up. #}
-{% macro reasons(lines, in_favour, against) %}
-{% set evidence %}sum(CASE WHEN nb__first THEN 1 ELSE -1 END * nb__line.contribution){% endset %}
-{{ lines }},
-nb__evidence AS (
-    SELECT nb__row, {
-        'feature': nb__line.feature, 'value': nb__line.value, 'evidence': {{ infinite_if_impossible(evidence) }}
-    } AS reason
-    FROM nb__lines
-    WHERE nb__line.rank > 0
-    GROUP BY nb__row, nb__line.rank, nb__line.feature, nb__line.value
-),
-nb__reasons AS (
+{% macro by_feature(chain, contributions, classes, key) %}
+{{ chain.ctes }}, nb__rows AS MATERIALIZED (FROM {{ chain.last }}),
+{{ contributions }}
+SELECT key, feature, {{ classes.stored }}[class_index] AS class, sum(contribution) AS contribution
+FROM nb__contributions JOIN (SELECT nb__row, {{ key }} AS key FROM nb__rows) USING (nb__row)
+GROUP BY key, feature, class_index
+{% endmacro %}
+
+{% macro compared(classes, positive) %}
+{% set first = index_of(classes, positive, "positive") if positive else sql("r.nb__choice") %}
+[{{ first }}, {{ runner_up(first) }}]
+{% endmacro %}
+
+{# A value's evidence is what it adds to the log-odds of the first compared class over the second. #}
+{% macro reasons(chain, lines, compared, in_favour, against) %}
+{% set evidence %}sum(CASE WHEN nb__index = first THEN nb__contribution ELSE -nb__contribution END){% endset %}
+nb__rows AS MATERIALIZED (FROM {{ chain.last }}),
+{{ lines }}, nb__reasons AS (
     SELECT
         nb__row,
 {% if in_favour %}
-        max_by(reason, (round(reason.evidence, 9), reason.feature, reason.value), {{ [in_favour, 100000] | min }}) FILTER (reason.evidence > 0) AS nb__in_favour,
+        max_by(reason, (round(reason.evidence, 9), reason.feature, coalesce(reason.value, '')), {{ [in_favour, 100000] | min }}) FILTER (reason.evidence > 0) AS nb__in_favour,
 {% endif %}
 {% if against %}
-        min_by(reason, (round(reason.evidence, 9), reason.feature, reason.value), {{ [against, 100000] | min }}) FILTER (reason.evidence < 0) AS nb__against,
+        min_by(reason, (round(reason.evidence, 9), reason.feature, coalesce(reason.value, '')), {{ [against, 100000] | min }}) FILTER (reason.evidence < 0) AS nb__against,
 {% endif %}
-    FROM nb__evidence
+    FROM (
+        SELECT nb__row, {'feature': nb__feature, 'value': nb__value, 'evidence': {{ infinite_if_impossible(evidence) }}} AS reason
+        FROM nb__lines JOIN (SELECT nb__row, {{ compared }}[1] AS first FROM nb__rows AS r) USING (nb__row)
+        GROUP BY nb__row, nb__feature, nb__value
+    )
     GROUP BY nb__row
 )
 {% endmacro %}
 
-{% macro in_favour() %} coalesce(nb__in_favour, []) {% endmacro %}
-{% macro against() %} coalesce(nb__against, []) {% endmacro %}
+{% macro listed(side) %} coalesce({{ ("nb__" ~ side) | name }}, []) {% endmacro %}

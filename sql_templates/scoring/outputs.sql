@@ -1,45 +1,70 @@
 {# The output columns, over the last step of scoring/decision.sql. #}
-{% from "scoring/decision.sql" import place_of, refuse %}
+{% from "scoring/decision.sql" import index_of, refuse %}
 
-{# Unless costs chose it, the chosen class's odds are 1. #}
-{% macro chosen(rules) %}
-{% if rules.costs %}CASE WHEN {{ rules.costs }} IS NULL THEN 1 ELSE r.nb__odds[r.nb__place] END{% else %}1{% endif %} / r.nb__total
+{# The input's own columns and the outputs, in the input's order. #}
+{% macro rows_out(chain, names, outputs, reasons=none) %}
+{{ chain.ctes }}{% if reasons %}, {{ reasons }}{% endif %}
+
+SELECT
+{% if names is none %}
+    COLUMNS(lambda nb__name: NOT starts_with(nb__name COLLATE C, 'nb__')),
+{% elif names %}
+    {% for name in names %}r.{{ name | name }}{{ sep(loop, ", ") }}{% endfor %},
+{% endif %}
+{% for name, expression in outputs.items() %}
+    {{ expression }} AS {{ name | name }}{{ sep(loop) }}
+{% endfor %}
+FROM {% if reasons %}nb__rows AS r LEFT JOIN nb__reasons USING (nb__row){% else %}{{ chain.last }} AS r{% endif %}
+
+{% if chain.numbered %}
+ORDER BY nb__row ASC
+{% endif %}
 {% endmacro %}
 
-{% macro decided_place(rules) %}
-{% if rules.min_probability or rules.min_margin %}
+{% macro headed(model, target, query) %}
+{{ ("The naive Bayes model " ~ model ~ ", which predicts " ~ target) | comment }}
+{{ query }}
+{% endmacro %}
+
+{# Unless costs chose it, the chosen class's unnormalised probability is 1. #}
+{% macro chosen(decision) %}
+{% if decision.costs %}CASE WHEN {{ decision.costs }} IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END{% else %}1{% endif %} / r.nb__total
+{% endmacro %}
+
+{% macro decided_index(decision) %}
+{% if decision.min_probability or decision.min_margin %}
 CASE
-{% for option in ("min_probability", "min_margin") if rules[option] %}
-        WHEN {{ rules[option] }} NOT BETWEEN 0 AND 1 THEN {{ refuse(option, "must be from 0 to 1.") }}
+{% for option in ("min_probability", "min_margin") if decision[option] %}
+        WHEN {{ decision[option] }} NOT BETWEEN 0 AND 1 THEN {{ refuse(option, "must be from 0 to 1.") }}
 {% endfor %}
-{% if rules.min_probability %}
-        WHEN {{ rules.min_probability }} IS NOT NULL AND {{ chosen(rules) }} < {{ rules.min_probability }} THEN NULL
+{% if decision.min_probability %}
+        WHEN {{ decision.min_probability }} IS NOT NULL AND {{ chosen(decision) }} < {{ decision.min_probability }} THEN NULL
 {% endif %}
-{% if rules.min_margin %}
-        WHEN {{ rules.min_margin }} IS NOT NULL AND {{ chosen(rules) }} - r.nb__odds[{{ runner_up() }}] / r.nb__total < {{ rules.min_margin }} THEN NULL
+{% if decision.min_margin %}
+        WHEN {{ decision.min_margin }} IS NOT NULL AND {{ chosen(decision) }} - r.nb__unnormalised[{{ runner_up() }}] / r.nb__total < {{ decision.min_margin }} THEN NULL
 {% endif %}
-        ELSE r.nb__place
+        ELSE r.nb__choice
     END
 {% else %}
-r.nb__place
+r.nb__choice
 {% endif %}
 {% endmacro %}
 
-{% macro ranking() %} list_grade_up(r.nb__odds, 'DESC') {% endmacro %}
-{% macro runner_up() %} list_filter({{ ranking() }}, lambda nb__i: nb__i <> r.nb__place)[1] {% endmacro %}
+{% macro ranking() %} list_grade_up(r.nb__unnormalised, 'DESC') {% endmacro %}
+{% macro runner_up(first=sql("r.nb__choice")) %} list_filter({{ ranking() }}, lambda nb__i: nb__i <> {{ first }})[1] {% endmacro %}
 
-{% macro prediction(classes, rules) %} {{ classes.typed }}[{{ decided_place(rules) }}] {% endmacro %}
+{% macro prediction(classes, decision) %} {{ classes.typed }}[{{ decided_index(decision) }}] {% endmacro %}
 
-{% macro probability(classes, rules) %}
-{% if rules.positive %}
-CASE WHEN {{ rules.positive }} IS NULL THEN {{ chosen(rules) }}
-        ELSE r.nb__odds[{{ place_of(classes, rules.positive, "positive") }}] / r.nb__total END
+{% macro probability(classes, decision) %}
+{% if decision.positive %}
+CASE WHEN {{ decision.positive }} IS NULL THEN {{ chosen(decision) }}
+        ELSE r.nb__unnormalised[{{ index_of(classes, decision.positive, "positive") }}] / r.nb__total END
 {% else %}
-{{ chosen(rules) }}
+{{ chosen(decision) }}
 {% endif %}
 {% endmacro %}
 
-{% macro all_probabilities() %} list_transform(r.nb__odds, lambda nb__each: nb__each / r.nb__total) {% endmacro %}
+{% macro all_probabilities() %} list_transform(r.nb__unnormalised, lambda nb__each: nb__each / r.nb__total) {% endmacro %}
 
 {# Keys in label order, which is how people look for them. #}
 {% macro by_label(classes, values) %}
@@ -51,19 +76,18 @@ MAP(list_select({{ classes.typed }}, {{ classes.in_label_order | integers }}),
 
 {% macro top_classes(classes, k) %}
 list_transform({{ ranking() }}[:{{ k }}], lambda nb__i:
-        {'class': {{ classes.typed }}[nb__i], 'probability': r.nb__odds[nb__i] / r.nb__total})
+        {'class': {{ classes.typed }}[nb__i], 'probability': r.nb__unnormalised[nb__i] / r.nb__total})
 {% endmacro %}
 
 {# From the scores themselves, so that it stays finite where a probability rounds to 0 or 1. #}
 {% macro log_odds(classes, positive) %}
-{% set place %}CASE WHEN {{ positive }} IS NULL THEN {{ classes.in_label_order[-1] }} ELSE {{ place_of(classes, positive, "positive") }} END{% endset %}
-{{ infinite_if_impossible(difference(place)) }}
+{% set index %}CASE WHEN {{ positive }} IS NULL THEN {{ classes.in_label_order[-1] }} ELSE {{ index_of(classes, positive, "positive") }} END{% endset %}
+{% set difference %}(r.nb__scores[{{ index }}] - r.nb__scores[3 - {{ index }}]){% endset %}
+{{ infinite_if_impossible(difference) }}
 {% endmacro %}
-{% macro difference(place) %} (r.nb__scores[{{ place }}] - r.nb__scores[3 - {{ place }}]) {% endmacro %}
 
 {% macro log_joint(classes) %}
-{% set score %}nb__score{% endset %}
-{% set scores %}list_transform(r.nb__scores, lambda nb__score: {{ infinite_if_impossible(score) }}){% endset %}
+{% set scores %}list_transform(r.nb__scores, lambda nb__score: {{ infinite_if_impossible(sql("nb__score")) }}){% endset %}
 {{ by_label(classes, scores) }}
 {% endmacro %}
 

@@ -1,35 +1,32 @@
 {# One row of values through the scorer. #}
-{% from "scoring/outputs.sql" import all_probabilities, decided_place, probability %}
+{% from "scoring/outputs.sql" import all_probabilities, decided_index, probability %}
 
-{% macro parameter(number) %} ${{ number }} {% endmacro %}
-
-{% macro typed(reading, cell) %}
-{{ cell }}::{% if reading.form == "list" %}VARCHAR[]{% elif reading.form == "map" %}MAP(VARCHAR, VARCHAR){% else %}VARCHAR{% endif %}
+{% macro one_row(cells) %}
+(SELECT {% for name, cell in cells.items() %}{{ cell }} AS {{ name | name }}{{ sep(loop, ", ") }}{% else %}1 AS nb__nothing{% endfor %})
 {% endmacro %}
 
-{% macro one_row(readings, cells) %}
-(
-    SELECT
-{% for reading, cell in zip(readings, cells) %}
-        {{ typed(reading, cell) }} AS {{ reading.column.name | name }},
-{% else %}
-        1 AS nothing
-{% endfor %}
-)
+{% macro answer(chain, classes, decision) %}
+{{ chain.ctes }}
+SELECT {{ decided_index(decision) }}, {{ probability(classes, decision) }}, {{ all_probabilities() }}
+FROM {{ chain.last }} AS r
 {% endmacro %}
 
-{% macro answer(chain, classes, rules) %}
-{{ chain }}
-SELECT {{ decided_place(rules) }}, {{ probability(classes, rules) }}, {{ all_probabilities() }}
-FROM nb__last AS r
-{% endmacro %}
-
-{% macro prepare(query) %}
-PREPARE score AS
+{% macro prepare(number, query) %}
+PREPARE score{{ number }} AS
 {{ query }}
 {% endmacro %}
 
-{# An untyped NULL would make DuckDB plan the query again. #}
-{% macro execute(readings, cells) %}
-EXECUTE score{% if cells %}({% for reading, cell in zip(readings, cells) %}{{ typed(reading, cell) }}{{ sep(loop, ", ") }}{% endfor %}){% endif %}
+{% macro execute(number, cells) %} EXECUTE score{{ number }}{% if cells %}({{ cells | join }}){% endif %} {% endmacro %}
+
+{# An untyped NULL would make DuckDB plan a prepared query again. #}
+{% macro typed(cell, type) %} {{ cell }}::{{ type }} {% endmacro %}
+
+{# Python's values, as DuckDB spells them. #}
+{% macro spelt(constant, type) %} {% if type %}try_cast({{ constant }} AS {{ type }}){% else %}({{ constant }}){% endif %}::VARCHAR {% endmacro %}
+{% macro zoned(utc) %} ({{ utc | value }}::TIMESTAMP || '+00') {% endmacro %}
+{% macro map(entries) %} MAP([{{ entries | join }}]::VARCHAR[], [{{ entries.values() | join }}]::VARCHAR[]) {% endmacro %}
+
+{% macro equal_interval(text, levels) %}
+CASE WHEN list_contains({{ levels | texts }}, {{ text }}) THEN {{ text }}
+    ELSE coalesce(({{ levels | texts }})[list_position(try_cast({{ levels | texts }} AS INTERVAL[]), {{ text }}::INTERVAL)], {{ text }}) END
 {% endmacro %}

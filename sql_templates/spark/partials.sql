@@ -1,8 +1,9 @@
 {# Statistics as one table that Spark can shuffle:
    (part, feature, value, class, n, mean, m2, mean_rest, peak_m2). Labels travel as text. #}
+{% from "data/casts.sql" import as_text %}
 
 {% macro packed(statistics) %}
-SELECT part, feature, value, class::VARCHAR AS class, n::DOUBLE AS n, mean, m2, mean_rest, peak_m2
+SELECT part, feature, value, {{ as_text(sql("class")) }} AS class, n::DOUBLE AS n, mean, m2, mean_rest, peak_m2
 FROM (
     SELECT 'classes' AS part, * FROM {{ statistics.classes }}
     UNION ALL BY NAME
@@ -12,20 +13,7 @@ FROM (
 )
 {% endmacro %}
 
-{% macro classes(packed, type) %}
-(SELECT class::{{ type }} AS class, n FROM {{ packed }} WHERE part = 'classes')
-{% endmacro %}
-
-{% macro counts(packed, type) %}
-(SELECT feature, value, class::{{ type }} AS class, n FROM {{ packed }} WHERE part = 'counts')
-{% endmacro %}
-
-{% macro moments(packed, type) %}
-(
-    SELECT feature, class::{{ type }} AS class, n, mean, m2, mean_rest, peak_m2
-    FROM {{ packed }} WHERE part = 'moments'
-)
-{% endmacro %}
+{% macro part(packed, name) %} (SELECT *, NULL AS idf FROM {{ packed }} WHERE part = {{ name | value }}) {% endmacro %}
 
 {# Totals, such as the number of rows, ride along as counts of no feature. #}
 {% macro with_totals(counts, totals) %}

@@ -3,6 +3,11 @@
 {% macro everything(relation) %} FROM {{ relation }} {% endmacro %}
 {% macro count(relation) %} SELECT count(*) FROM {{ relation }} {% endmacro %}
 
+{# For the connections that nbsql opens itself. #}
+{% macro no_progress_bar() %} SET enable_progress_bar = false {% endmacro %}
+
+{% macro keeps_order() %} SELECT current_setting('preserve_insertion_order') {% endmacro %}
+
 {# All threads share the scan of a stored result. The second reading makes DuckDB store it. #}
 {% macro spread_over_threads(rows) %}
 (WITH nb__stored AS MATERIALIZED (FROM {{ rows }}) FROM nb__stored WHERE (SELECT count(*) FROM nb__stored) > 0)

@@ -1,85 +1,78 @@
 {# The model's tables. docs/tables.md describes them; a change here is a new format version. #}
 
-{% macro write_record(home, record, version, settings, kind_settings) %}
-{% set plan = record.plan %}
-CREATE TABLE {{ home.member("model") }} AS
-SELECT
-    {{ version }} AS format_version,
-    true AS made_by_nbsql,
-    {{ plan.target.name | value }} AS target,
-    {{ plan.target.type | value }} AS target_type,
-    {{ plan.method | value }} AS method,
-    {{ settings | value }} AS settings,
-    {{ record.stamp | value }} AS stamp,
-    {{ record.weight_tables | texts }} AS weight_tables;
-
-CREATE TABLE {{ home.member("features") }} AS
-SELECT
-    unnest({{ plan.features | map(attribute="name") | texts }}) AS feature,
-    unnest({{ plan.features | map(attribute="kind.name") | texts }}) AS kind,
-    unnest({{ plan.features | map(attribute="weight") | list | doubles }}) AS weight,
-    unnest({{ column_lists(plan.features, "name") }}) AS columns,
-    unnest({{ column_lists(plan.features, "type") }}) AS types,
-    unnest({{ kind_settings | texts }}) AS settings,
-    unnest(range(1, {{ plan.features | length + 1 }})) AS position;
-
-CREATE TABLE {{ home.member("left_out") }} AS
-SELECT unnest({{ plan.left_out.keys() | texts }}) AS name, unnest({{ plan.left_out.values() | texts }}) AS reason;
-
-CREATE TABLE {{ home.member("history") }} AS
-SELECT
-    unnest(range(1, {{ record.history | length + 1 }})) AS revision,
-    unnest({{ record.history | map(attribute="operation") | texts }}) AS operation,
-    unnest({{ record.history | map(attribute="rows") | integers }}) AS rows,
-    unnest({{ record.history | map(attribute="unlabelled_rows") | integers }}) AS unlabelled_rows,
-    nullif(unnest({{ record.history | map(attribute="batch") | map("default", "", true) | texts }}), '') AS batch,
-    unnest({{ record.history | map(attribute="at") | texts }})::TIMESTAMP AS at_utc
-{% endmacro %}
-
-{% macro column_lists(features, attribute) %}
-[{% for feature in features %}{{ feature.columns | map(attribute=attribute) | texts }}, {% endfor %}]::VARCHAR[][]
-{% endmacro %}
-
-{% macro write_statistics(home, statistics, classes) %}
-CREATE TABLE {{ home.member("classes") }} AS
-SELECT unnest({{ classes.stored }}) AS class, unnest({{ classes.sizes | doubles }}) AS n, unnest({{ classes.priors | doubles }}) AS prior;
-
-CREATE TABLE {{ home.member("counts") }} AS
-SELECT feature::VARCHAR AS feature, value::VARCHAR AS value, class::{{ classes.stored_type }} AS class, n::DOUBLE AS n
-FROM {{ statistics.counts }};
-
-CREATE TABLE {{ home.member("moments") }} AS
-SELECT feature, class::{{ classes.stored_type }} AS class, n, mean, m2, mean_rest, peak_m2 FROM {{ statistics.moments }};
-
-CREATE TABLE {{ home.member("idf") }} AS
-SELECT feature, value, idf FROM {{ statistics.idf }}
-{% endmacro %}
-
-{% macro write_weights(table, query) %}
+{% macro create(table, rows) %}
 CREATE TABLE {{ table }} AS
-{{ query }}
+FROM {{ rows }}
 {% endmacro %}
 
-{% macro weight_tables(home) %} SELECT weight_tables FROM {{ home.member("model") }} {% endmacro %}
-{% macro stamp(home) %} SELECT stamp FROM {{ home.member("model") }} {% endmacro %}
-{% macro format_version(home) %} SELECT format_version FROM {{ home.member("model") }} {% endmacro %}
+{% macro model(row, metadata) %}
+(SELECT
+    {{ metadata.format_version }} AS format_version, true AS made_by_nbsql,
+    {{ row.target | value }} AS target, {{ row.target_type | value }} AS target_type, {{ row.method | value }} AS method,
+    {{ row.settings | value }} AS settings,
+    {{ metadata.stamp | value }} AS stamp, {{ metadata.weight_tables | texts }} AS weight_tables)
+{% endmacro %}
 
-{% macro read_record(home) %}
+{% macro features(rows) %}
+(SELECT
+    unnest({{ rows | map(attribute="feature") | texts }}) AS feature,
+    unnest({{ rows | map(attribute="kind") | texts }}) AS kind,
+    unnest({{ rows | map(attribute="weight") | list | doubles }}) AS weight,
+{% for column in ("columns", "types", "notations") %}
+    unnest({{ rows | map(attribute=column) | text_lists }}) AS {{ column | name }},
+{% endfor %}
+    unnest({{ rows | map(attribute="settings") | texts }}) AS settings,
+    unnest(range(1, {{ rows | length + 1 }})) AS position)
+{% endmacro %}
+
+{% macro left_out(rows) %}
+(SELECT unnest({{ rows | map(attribute="name") | texts }}) AS name, unnest({{ rows | map(attribute="reason") | texts }}) AS reason)
+{% endmacro %}
+
+{% macro history(events) %}
+(SELECT
+    unnest(range(1, {{ events | length + 1 }})) AS revision,
+    unnest({{ events | map(attribute="operation") | texts }}) AS operation,
+    unnest({{ events | map(attribute="rows") | integers }}) AS rows,
+    unnest({{ events | map(attribute="unlabelled_rows") | integers }}) AS unlabelled_rows,
+    unnest({{ events | map(attribute="batch") | texts }}) AS batch,
+    unnest({{ events | map(attribute="at") | texts }})::TIMESTAMP AS at_utc)
+{% endmacro %}
+
+{% macro classes(classes) %}
+(SELECT unnest({{ classes.stored }}) AS class, unnest({{ classes.sizes | doubles }}) AS n, unnest({{ classes.priors | doubles }}) AS prior)
+{% endmacro %}
+
+{% macro signpost(stamp) %} (SELECT {{ stamp | value }} AS stamp) {% endmacro %}
+
+{% macro weight_tables(schema) %} SELECT weight_tables FROM {{ schema.member("model") }} {% endmacro %}
+{% macro stamp(schema) %} SELECT stamp FROM {{ schema.member("model") }} {% endmacro %}
+{% macro format_version(schema) %} SELECT format_version FROM {{ schema.member("model") }} {% endmacro %}
+
+{% macro read_metadata(schema) %}
 SELECT
-    (SELECT m FROM {{ home.member("model") }} AS m),
-    (SELECT list(f ORDER BY position ASC) FROM {{ home.member("features") }} AS f),
-    (SELECT list(l ORDER BY rowid ASC) FROM {{ home.member("left_out") }} AS l),
+    (SELECT m FROM {{ schema.member("model") }} AS m),
+    (SELECT list(f ORDER BY position ASC) FROM {{ schema.member("features") }} AS f),
+    (SELECT list(l ORDER BY rowid ASC) FROM {{ schema.member("left_out") }} AS l),
     (
         SELECT list({'operation': operation, 'rows': rows, 'unlabelled_rows': unlabelled_rows, 'batch': batch, 'at': at_utc::VARCHAR} ORDER BY revision ASC)
-        FROM {{ home.member("history") }}
+        FROM {{ schema.member("history") }}
     )
 {% endmacro %}
 
 {# A macro finds tables through its caller's search path, where another model may have the same
    name; and a lazy relation may outlive an update. The stamp makes either an error. #}
-{% macro guarded(table, model, stamp, message) %}
+{% macro guarded(table, stamped, stamp, message) %}
 (
-        FROM {{ table }}
-        WHERE (SELECT CASE WHEN stamp = {{ stamp | value }} THEN true ELSE error({{ ("nbsql: " ~ message) | value }}) END FROM {{ model }})
-    )
+    SELECT nb__table.*
+    FROM (FROM {{ stamped }} WHERE CASE WHEN stamp = {{ stamp | value }} THEN true ELSE error({{ ("nbsql: " ~ message) | value }}) END) AS nb__stamp, {{ table }} AS nb__table
+)
 {% endmacro %}
+
+{# Labels travel as text, which every label type survives. #}
+{% macro to_parquet(relation, columns, path) %}
+{% from "data/casts.sql" import as_text %}
+COPY (SELECT *{% if "class" in columns %} REPLACE ({{ as_text(sql("class")) }} AS class){% endif %} FROM {{ relation }}) TO {{ path | value }} (FORMAT parquet)
+{% endmacro %}
+
+{% macro from_parquet(path) %} read_parquet({{ path | value }}, hive_partitioning = false) {% endmacro %}

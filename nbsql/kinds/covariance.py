@@ -1,0 +1,139 @@
+"""Several numbers as one Gaussian, in which they vary together."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations_with_replacement
+from typing import TYPE_CHECKING
+
+from nbsql.checks import check_number
+from nbsql.data import Cast, Statistics
+from nbsql.errors import OptionError
+from nbsql.kinds.aggregates import Amount
+from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.terms import Covariances, Formula, Scope
+from nbsql.limits import check_limit
+from nbsql.sql import Column, Sql, Template
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_sql = Template("kinds/covariance")
+
+SQUASH = 3.0
+"""A class that trails the best by g in log-density loses only SQUASH * ln(1 + g / SQUASH)."""
+
+
+@dataclass(frozen=True)
+class Covariance(Kind):
+    """Each number is clipped to its low and high, then measured from its centre in its scale.
+
+    A gap is counted as the centre, and adds nothing to a score.
+    """
+
+    name = "covariance"
+    families = NUMBERS | {"time"}
+    table = "covariances"
+
+    lows: Sequence[float]
+    highs: Sequence[float]
+    centres: Sequence[float]
+    scales: Sequence[float]
+
+    def __post_init__(self) -> None:
+        check_limit("columns with a covariance", len(self.lows))
+        for name in ("lows", "highs", "centres", "scales"):
+            numbers = (check_number(name, each, -math.inf) for each in getattr(self, name))
+            self._set(**{name: tuple(numbers)})
+        if not all(low <= mid <= high and scale > 0 for low, high, mid, scale in self._ranges):
+            raise OptionError(
+                "Each centre must lie from its low to its high, with a scale above 0."
+            )
+
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
+        return [Cast(column, "number") for column in columns]
+
+    def aggregates(self, feature: Feature) -> list[Amount]:
+        """Measured from the lows, sums and cross-products are never negative, like any count."""
+        cells = zip(feature.casts, self._ranges, strict=True)
+        above_low = [_sql.above_low(cast.ref, *each) for cast, each in cells]
+        return [
+            Amount(_product_name(feature.columns, pair), _sql.product([above_low[i] for i in pair]))
+            for pair in _factors(len(above_low))
+        ]
+
+    def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
+        import numpy as np
+
+        columns, classes = feature.columns, smoother.classes
+        query = _sql.sums(smoother.statistics.counts, classes.relation, feature.name)
+        sums = {(value, index): n for value, index, n in smoother.session.rows(query)}
+        products = np.zeros((len(classes), len(columns) + 1, len(columns) + 1))
+        for pair in _factors(len(columns)):
+            i, j = (-1, -1, *pair)[-2:]
+            name = _product_name(columns, pair)
+            by_class = [sums.get((name, index), 0.0) for index in range(1, len(classes) + 1)]
+            products[:, i, j] = products[:, j, i] = by_class
+        n = np.maximum(products[:, -1, -1], 1e-300)
+        means = products[:, -1, :-1] / n[:, None]
+        scatters = products[:, :-1, :-1] - n[:, None, None] * means[:, :, None] * means[:, None, :]
+        means += [(low - centre) / scale for low, _, centre, scale in self._ranges]
+        matrices = shrunk_covariances(n, scatters)
+        names = [column.name for column in columns]
+        return _sql.rows(feature.name, names, means.tolist(), matrices.tolist())
+
+    def score_terms(self, feature: Feature, table: Covariances, scope: Scope) -> list[Formula]:
+        import numpy as np
+
+        means, precisions = np.array(table.means), np.linalg.inv(np.array(table.matrices))
+        linear = np.einsum("cij,cj->ci", precisions, means)
+        constants = (np.linalg.slogdet(precisions)[1] - (linear * means).sum(1)) / 2
+        # ln N(z) = constant + the sum over columns of z_i * (linear_i - (P z)_i / 2).
+        rows = np.concatenate([-precisions / 2, linear[:, :, None]], axis=2).tolist()
+        each_column = (constants / len(self.lows)).tolist()
+        cells = zip(feature.casts, self._ranges, strict=True)
+        z = _sql.standardised([(cast.ref, *each) for cast, each in cells])
+        z = scope.define("found", f"z_{feature.name}", z)
+        shares = scope.define(
+            "combined", f"shares_{feature.name}", _sql.shares(z, rows, each_column)
+        )
+        densities = scope.define("routed", f"densities_{feature.name}", _sql.densities(shares))
+        best = scope.define("looked_up", f"best_{feature.name}", _sql.best(densities))
+        score = partial(_sql.squashed, densities, best, SQUASH)
+        return [Formula(score, partial(_sql.squashed_by_column, shares, densities, best, SQUASH))]
+
+    @classmethod
+    def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:
+        return _sql.no_distribution(statistics.counts)
+
+    @property
+    def _ranges(self) -> list[tuple[float, float, float, float]]:
+        return list(zip(self.lows, self.highs, self.centres, self.scales, strict=True))
+
+
+def shrunk_covariances(
+    n: "NDArray[np.float64]", scatters: "NDArray[np.float64]"
+) -> "NDArray[np.float64]":
+    """Each class's covariance of standardised numbers, drawn towards that of all classes."""
+    import numpy as np
+
+    rows, columns = n.sum(), scatters.shape[-1]
+    pooled = scatters.sum(0) / rows
+    pooled += np.diag((0.003 + 0.1 * columns / rows) * np.diag(pooled) + 1e-4)
+    pseudo_rows = (columns + 0.02 * n)[:, None, None]
+    shrunk: NDArray[np.float64] = (scatters + pseudo_rows * pooled) / (
+        n[:, None, None] + pseudo_rows
+    )
+    return shrunk
+
+
+def _factors(columns: int) -> Iterator[tuple[int, ...]]:
+    """No column, for the rows; then each one; then each pair."""
+    for size in range(3):
+        yield from combinations_with_replacement(range(columns), size)
+
+
+def _product_name(columns: Sequence[Column], factors: Sequence[int]) -> str:
+    return " × ".join(f"{i + 1}:{columns[i].name}" for i in factors) or "rows"

@@ -1,0 +1,179 @@
+"""Short rules over several columns: the leaves of one tree, counted like levels."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+from nbsql.checks import check_choice, check_number, check_whole
+from nbsql.data import Cast
+from nbsql.errors import OptionError
+from nbsql.kinds.aggregates import Levels
+from nbsql.kinds.base import Feature
+from nbsql.kinds.binned import CALENDAR_PARTS
+from nbsql.kinds.categorical import Categorical, known_level, spell_level
+from nbsql.kinds.conditions import Answer, Question, describe
+from nbsql.kinds.discrete import Discrete, numbered_lookup
+from nbsql.kinds.terms import ByClass, LogProbabilities, Lookup, Scope
+from nbsql.sql import Column, Sql, Template, literal
+
+_sql = Template("kinds/rules")
+_discrete = Template("kinds/discrete")
+
+
+@dataclass(frozen=True)
+class Split(Question):
+    """A question, and where each answer leads. A branch of None is a leaf."""
+
+    yes: "Split | None" = None
+    no: "Split | None" = None
+
+    def __post_init__(self) -> None:
+        check_whole("A split's column", self.column, 0)
+        if self.part is not None:
+            check_choice("part", self.part, CALENDAR_PARTS)
+        if self.missing not in (True, False, None) or (self.edge is None) == (not self.levels):
+            raise OptionError("A split needs either an edge or levels, and a way for gaps to go.")
+        vars(self).update(
+            edge=None if self.levels else check_number("An edge", self.edge, -math.inf),
+            levels=tuple(map(str, self.levels)) if self.levels else None,
+            yes=_as_split(self.yes),
+            no=_as_split(self.no),
+        )
+
+    def paths(self) -> Iterator[list[Answer]]:
+        """The answers on the way to each leaf, `yes` before `no`."""
+        for said_yes, branch in ((True, self.yes), (False, self.no)):
+            for rest in branch.paths() if branch else [[]]:
+                yield [Answer(self, said_yes), *rest]
+
+    def splits(self) -> Iterator["Split"]:
+        yield self
+        for branch in filter(None, (self.yes, self.no)):
+            yield from branch.splits()
+
+    def without_gaps_in(self, columns: Collection[int]) -> "Split":
+        yes, no = (branch and branch.without_gaps_in(columns) for branch in (self.yes, self.no))
+        missing = None if self.column in columns else self.missing
+        return replace(self, missing=missing, yes=yes, no=no)
+
+
+@dataclass(frozen=True)
+class Rules(Discrete):
+    """Each leaf of `tree` is a level, named by its conditions. `auto` grows these."""
+
+    name = "rules"
+    families = Categorical.families
+
+    tree: Split
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set(tree=_as_split(self.tree))
+
+    def casts(self, columns: Sequence[Column]) -> list[Cast]:
+        return list(dict.fromkeys(split.cast(columns) for split in self.tree.splits()))
+
+    def aggregates(self, feature: Feature) -> list[Levels]:
+        cells = {
+            cast: spell_level(cast.column, cast.ref) if cast.form == "level" else cast.ref
+            for cast in feature.casts
+        }
+        leaf = _nested_cases(self.tree, feature.columns, cells, iter(self._leaf_numbers))
+        return [Levels((leaf,), partial(_discrete.name_of, self.value_order(feature.columns)))]
+
+    def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Lookup]:
+        cells = {cast: _cell(cast, scope) for cast in feature.casts}
+        if scope.few_rows:
+            leaf = self._walk(feature, cells, scope)
+        else:
+            leaf = _nested_cases(self.tree, feature.columns, cells, iter(self._leaf_numbers))
+        leaf = scope.define("routed", f"leaf_{feature.name}", leaf)
+        return [numbered_lookup(feature, leaf, self.value_order(feature.columns))]
+
+    def without_evidence_from(self, feature: Feature, absent: Collection[str]) -> Feature:
+        numbers = {n for n, column in enumerate(feature.columns) if column.name in absent}
+        return feature.with_settings(tree=self.tree.without_gaps_in(numbers))
+
+    def shares(
+        self, feature: Feature, table: LogProbabilities
+    ) -> Iterator[tuple[str, int, ByClass]]:
+        """Each answer gives its column ln P(that answer | the answers before it, class)."""
+        rows, names = table.rows or {}, self.value_order(feature.columns)
+        leaves = [
+            (name, path) for name, path in zip(names, self._paths, strict=True) if name in rows
+        ]
+        below: dict[tuple[bool, ...], list[ByClass]] = {}
+        for name, path in leaves:
+            for depth in range(1, len(path) + 1):
+                below.setdefault(_turns(path[:depth]), []).append(rows[name])
+        log_p = {
+            turns: list(map(_log_sum, zip(*each, strict=True))) for turns, each in below.items()
+        }
+        for name, path in leaves:
+            shares: dict[int, ByClass] = {}
+            before = nothing = [0.0] * len(rows[name])
+            for depth, answer in enumerate(path, 1):
+                after, column = log_p[_turns(path[:depth])], answer.question.column
+                steps = zip(shares.get(column, nothing), before, after, strict=True)
+                shares[column], before = [share + new - old for share, old, new in steps], after
+            yield from ((name, column, share) for column, share in shares.items())
+
+    def value_order(self, columns: Sequence[Column]) -> list[str]:
+        return [describe(path, columns) for path in self._paths]
+
+    @cached_property
+    def _paths(self) -> list[list[Answer]]:
+        return list(self.tree.paths())
+
+    @property
+    def _leaf_numbers(self) -> range:
+        return range(1, len(self._paths) + 1)
+
+    def _walk(self, feature: Feature, cells: Mapping[Cast, Sql], scope: Scope) -> Sql:
+        """Answer every question, then follow the answers: far less to plan than nested CASEs."""
+        splits, casts = list(self.tree.splits()), list(cells)
+        leaves = iter(self._leaf_numbers)
+        nodes: list[list[int]] = []
+
+        def number(split: Split | None) -> int:
+            if not split:
+                return len(splits) + next(leaves)
+            nodes.append(branches := [])
+            own = len(nodes)
+            branches += [number(split.yes), number(split.no)]
+            return own
+
+        number(self.tree)
+        asked = [casts.index(split.cast(feature.columns)) + 1 for split in splits]
+        is_level = [cast.form == "level" for cast in casts]
+        following = _sql.next_nodes(splits, nodes, asked, list(cells.values()), is_level)
+        following = scope.define("combined", f"next_{feature.name}", following)
+        return _sql.walk(following, max(map(len, self._paths)), len(splits))
+
+
+def _as_split(given: Any) -> Any:
+    return Split(**given) if isinstance(given, Mapping) else given
+
+
+def _cell(cast: Cast, scope: Scope) -> Sql:
+    return known_level(cast, scope) if cast.form == "level" else cast.ref
+
+
+def _nested_cases(
+    split: Split | None, columns: Sequence[Column], cells: Mapping[Cast, Sql], leaves: Iterator[int]
+) -> Sql:
+    if not split:
+        return literal(next(leaves))
+    yes, no = (_nested_cases(branch, columns, cells, leaves) for branch in (split.yes, split.no))
+    return _sql.branch(split, cells[split.cast(columns)], yes, no)
+
+
+def _turns(path: Sequence[Answer]) -> tuple[bool, ...]:
+    return tuple(answer.said_yes for answer in path)
+
+
+def _log_sum(logs: Sequence[float]) -> float:
+    top = max(logs)
+    return top + math.log(sum(math.exp(each - top) for each in logs))

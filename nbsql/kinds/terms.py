@@ -1,0 +1,106 @@
+"""What a kind may add to a score, and what it has at hand to say so."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nbsql.data import Variable
+from nbsql.kinds.aggregates import Amount, Bag, Measurement
+from nbsql.sql import Sql
+from nbsql.sql.columns import fold_case
+
+IMPOSSIBLE = -1e200
+"""Stands for the logarithm of zero. Unlike minus infinity, zero times it is zero."""
+
+ByClass = Sequence[float]
+
+
+@dataclass(frozen=True)
+class LogProbabilities:
+    """One feature's part of that table. A large one leaves its rows in the database."""
+
+    size: int = 0
+    """About how many values it has."""
+    pairs: int = 0
+    defaults: ByClass = ()
+    """For a large feature: what a pair gets that is not listed."""
+    rows: Mapping[str | None, ByClass] | None = field(default_factory=dict)
+    """By value, where None is the missing one."""
+    idf: Mapping[str | None, float] = field(default_factory=dict)
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """Levels by their plain spelling."""
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """One feature's part of that table."""
+
+    means: ByClass
+    mean_rests: ByClass
+    variances: ByClass
+
+
+@dataclass(frozen=True)
+class Covariances:
+    """One feature's part of that table, by class and then by column."""
+
+    means: Sequence[Sequence[float]]
+    matrices: Sequence[Sequence[Sequence[float]]]
+
+
+Table = LogProbabilities | Gaussians | Covariances
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Adds the log-probability of the one value that a row has, if training saw it."""
+
+    value: Sql
+    """As the tables spell it."""
+    index: Sql | None = None
+    """The same as a position in `values`, from 1; one past the end if it is unknown."""
+    values: Sequence[str | None] = ()
+    amount: Sql | None = None
+    column: int = 0
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Adds whatever the kind works out for itself. Both functions take a class index."""
+
+    score: Callable[[Sql], Sql]
+    by_column: Callable[[Sql], Sql] | None = None
+    """A list of each column's share of it, if there are several."""
+
+
+Term = Lookup | Amount | Bag | Measurement | Formula
+
+Step = Literal["read", "found", "combined", "routed", "looked_up"]
+
+
+class Scope:
+    """The working columns of a scoring query. Each step sees those of the steps before it."""
+
+    def __init__(
+        self, levels: Mapping[str, LogProbabilities], few_rows: bool, by_column: bool = False
+    ) -> None:
+        self.levels = levels
+        """The table of each column that is a feature of few levels."""
+        self.few_rows = few_rows
+        """Whether a short query matters more than a fast one."""
+        self.by_column = by_column
+        """Whether terms must say which column they come from, as for an explanation."""
+        self.steps: dict[Step, dict[Sql, Variable]] = {}
+        self._taken: set[bytes] = set()
+
+    def define(self, step: Step, label: str, expression: Sql) -> Sql:
+        """A name for the expression, which is worked out once however many terms use it."""
+        variables = self.steps.setdefault(step, {})
+        if expression not in variables:
+            name, number = label, 1
+            while fold_case(name) in self._taken:
+                number += 1
+                name = f"{label}_{number}"
+            self._taken.add(fold_case(name))
+            variables[expression] = Variable(name, expression)
+        return variables[expression].ref

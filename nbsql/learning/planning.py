@@ -1,0 +1,89 @@
+"""From rows and options to a plan: select, draft and tune."""
+
+from dataclasses import replace
+
+from nbsql.data import Classes
+from nbsql.errors import OptionError
+from nbsql.kinds import Gaussian
+from nbsql.kinds.vectors import Vector
+from nbsql.learning.rows import TrainingRows
+from nbsql.limits import check_limit
+from nbsql.planning import FitOptions, Plan, Roles, TrainingSet
+from nbsql.planning.planner import Selection, draft_features, prepare, select_columns
+from nbsql.planning.profile import FlatJudge
+from nbsql.sources import Source
+from nbsql.sql import Column, Session, find_column
+from nbsql.sql.fragments import RESERVED_PREFIX
+
+_MOST_POSSIBLE_IDS = 16
+
+
+def select_rows(session: Session, rows: TrainingRows, options: FitOptions) -> Selection:
+    """Open the rows, and choose the columns that the options allow."""
+    if not options.target:
+        raise OptionError("Name the column to predict, with target= (--target).")
+    source = rows.open(session, labels=options.spelt_columns)
+    selection = select_columns(source.columns, options)
+    held_out_by = [
+        find_column(source.columns, name, f"{role} column")
+        for role, name in (("group", options.group), ("time", options.time))
+        if name
+    ]
+    if selection.target in held_out_by:
+        raise OptionError(f"{selection.target.name!r} is the target, not a group or a time.")
+    if options.group and (group := held_out_by[0]).name not in selection.insisted:
+        columns = [column for column in selection.columns if column != group]
+        selection = replace(
+            selection, columns=columns, left_out={**selection.left_out, group.name: "the group"}
+        )
+    ids = _possible_ids(source, selection, options) if options.method == "auto" else []
+    columns = list(dict.fromkeys([*selection.columns, *held_out_by, *ids]))
+    rows.select(Roles(selection.target, columns, options.weight))
+    return selection
+
+
+def make_plan(
+    training: TrainingSet,
+    selection: Selection,
+    options: FitOptions,
+    judge_flat: FlatJudge | None = None,
+) -> Plan:
+    """Fix everything that depends on the whole training set, but for IDF."""
+    rows = training.labelled
+    classes = Classes.read(rows.session, training.classes, selection.target, options.priors)
+    draft = draft_features(rows, selection, options.method, judge_flat)
+    dense = sum(len(f.columns) for f in draft.features if isinstance(f.kind, Gaussian | Vector))
+    check_limit("numeric columns times classes", dense * len(classes))
+    plan = Plan(
+        target=selection.target,
+        method=options.method,
+        features=prepare(draft.features, rows),
+        smoothing=options.smoothing,
+        priors=classes.named_priors(options.priors),
+        weight=options.weight,
+        semi_supervision=options.semi_supervision,
+        left_out=draft.left_out,
+        interactions=options.interactions,
+        group=options.group and find_column(rows.columns, options.group).name,
+        time=options.time and find_column(rows.columns, options.time).name,
+    )
+    if options.method == "classic":
+        return plan
+    from nbsql.tuning import tune  # NumPy is slow to import.
+
+    return tune(rows, training.classes, plan, draft.open, textbook=options.alpha is not None)
+
+
+def _possible_ids(source: Source, selection: Selection, options: FitOptions) -> list[Column]:
+    """Columns that are no feature, but may tell which rows belong together."""
+    taken = {selection.target, *selection.columns}
+    taken |= {find_column(source.columns, options.weight)} if options.weight else set()
+    return [
+        column
+        for column in source.columns
+        if column not in taken
+        and column.family in ("text", "integer", "enum")
+        and column.name not in source.doubts
+        and not column.name.lower().startswith(RESERVED_PREFIX)
+        and not options.group
+    ][:_MOST_POSSIBLE_IDS]

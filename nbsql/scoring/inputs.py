@@ -1,0 +1,92 @@
+"""Rows to score."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from nbsql.data import WeightedRows
+from nbsql.data.casts import check_unreserved
+from nbsql.errors import ColumnError, OptionError
+from nbsql.sources import Source
+from nbsql.sql import Column, Session, Sql, Template, find_column, identifier, literal
+from nbsql.sql.columns import fold_case
+from nbsql.sql.fragments import RESERVED_PREFIX
+
+_sql = Template("scoring/steps")
+_relations = Template("sql/relations")
+
+
+@dataclass(frozen=True)
+class Input:
+    """An opened source or, in a stored macro, a relation of unknown columns."""
+
+    relation: Sql
+    source: Source | None = None
+
+    needs_sorting: bool = False
+    """Whether the connection would not keep the rows in order by itself."""
+
+    record: Sql | None = None
+    """In a scalar macro, the struct that is the row."""
+
+    @classmethod
+    def of(cls, source: Source, session: Session | None = None) -> "Input":
+        """Give the session if the result must be in the source's order."""
+        check_unreserved(source.columns)
+        return cls(
+            source.relation, source, bool(session and not session.value(_relations.keeps_order()))
+        )
+
+    @classmethod
+    def of_training(cls, rows: WeightedRows, target: Column | None = None) -> "Input":
+        """These keep their working columns. `target` reads as their class."""
+        columns = (*rows.columns, *([target] if target else []))
+        parsed = {target.name: identifier("nb__class")} if target else {}
+        relation = _sql.renumbered(rows.relation) if rows.numbered else rows.relation
+        return cls(relation, Source(relation, columns, parsed=parsed, rows=rows.size))
+
+    @property
+    def size(self) -> int | None:
+        """About how many rows, if that is known."""
+        return self.source.rows if self.source else None
+
+    def first(self, count: int) -> "Input":
+        assert self.source
+        relation = _sql.first(self.relation, count, self.needs_sorting)
+        size = min(count, self.size or count)
+        source = replace(self.source, relation=relation, position=None, rows=size)
+        return replace(self, relation=relation, source=source)
+
+    def cell(self, trained: Column, role: str = "feature") -> tuple[Sql, Column | None]:
+        """The expression for a training column, and its type here if that is known."""
+        if self.record:
+            return Sql(f"{self.record}[{literal(trained.name)}]"), None
+        if self.source is None:
+            return Sql(f"r.{identifier(trained.name)}"), None
+        given = find_column(self.source.columns, trained.name, role)
+        return self.source.value(given), None if given.name in self.source.parsed else given
+
+    @property
+    def names(self) -> list[str] | None:
+        """The columns that pass through, if they are known."""
+        if self.source is None:
+            return None
+        return [each.name for each in self.source.columns if each.name not in self.source.absent]
+
+    def check_free(self, outputs: Collection[str], kept: Collection[str] | None = None) -> None:
+        """Refuse input columns named like outputs: DuckDB would rename one of the two unasked."""
+        taken = set(map(fold_case, outputs))
+        for name in (self.names or ()) if kept is None else kept:
+            if fold_case(name) in taken:
+                raise ColumnError(
+                    f"The source already has a column named {name!r}. Name the outputs "
+                    "differently with prefix= (--prefix), or leave that column out."
+                )
+
+
+def output_name(prefix: str, name: str) -> str:
+    """An output column's name under the option `prefix`."""
+    if not isinstance(prefix, str) or prefix.lower().startswith(RESERVED_PREFIX):
+        raise OptionError(
+            f"prefix must be text that does not begin with {RESERVED_PREFIX}, not {prefix!r}."
+        )
+    return prefix + name

@@ -1,0 +1,102 @@
+"""A scoring query is a few named steps, each of which adds working columns to the row."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nbsql.data import Variable
+from nbsql.kinds.terms import Scope
+from nbsql.scoring.inputs import Input
+from nbsql.sql import Sql, Template
+from nbsql.sql.fragments import working_name
+
+_sql = Template("scoring/steps")
+
+_HEADINGS = {
+    "read": "Read each column as training did",
+    "found": "Find each feature's value",
+    "combined": "Combine the columns of features that have several",
+    "routed": "Follow the rules, and sum the densities",
+    "joined": "Bring in the sums from the tables",
+    "looked_up": "Look up the log-probabilities",
+    "scored": "ln P(class) + the sum of ln P(value | class)",
+    "compared": "Find the best score",
+    "exponentiated": "Leave log space; a row that no class can explain gets NULL",
+    "decided": "Choose the class; a tie goes to the larger prior",
+}
+
+_REFERENCE = re.compile(r'(?=\br\.(nb__\w+|"(?:[^"]|"")+"))')
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    variables: Sequence[Variable]
+
+    before: Sequence[Sql] = ()
+    """Further CTEs that it needs."""
+    joins: Sequence[Sql] = ()
+
+    @property
+    def name(self) -> Sql:
+        return working_name(self.label)
+
+    @property
+    def heading(self) -> str:
+        return _HEADINGS[self.label]
+
+
+class Chain(NamedTuple):
+    """A WITH clause, and its last step."""
+
+    ctes: Sql
+    last: Sql
+    numbered: bool
+    """Whether the rows may be out of order, and have `nb__row` to restore it."""
+
+
+def steps_of(scope: Scope, *labels: str) -> list[Step]:
+    """Those of the scope's steps that define anything."""
+    defined = {str(label): list(variables.values()) for label, variables in scope.steps.items()}
+    return [Step(label, defined[label]) for label in labels if defined.get(label)]
+
+
+def as_ctes(
+    rows: Input,
+    steps: Sequence[Step],
+    *,
+    from_one: bool = False,
+    spread: bool = False,
+    outputs: Sequence[str] = (),
+) -> Chain:
+    """The steps over the rows.
+
+    from_one: number the rows 1, 2, ...
+    spread: store them first, so that all threads share the work even of one row group.
+    outputs: names that a macro must refuse among its columns.
+    """
+    joins = any(step.joins for step in steps)
+    numbered = from_one or spread or joins or rows.needs_sorting
+    position = rows.source.position if rows.source and not from_one else None
+    refused = [] if rows.source else outputs
+    first = None
+    if numbered or refused:
+        first = _sql.input(rows.relation, numbered, position, refused, joins or spread)
+    return Chain(_sql.chain(rows.relation, first, spread, steps), steps[-1].name, numbered)
+
+
+def as_expression(steps: Sequence[Step], result: Sql) -> Sql:
+    """The steps as nested lambdas. Each sees only the one before, which carries what it needs."""
+    layers: list[list[Variable]] = []
+    needed = set(_REFERENCE.findall(result))
+    for number in reversed(range(len(steps))):
+        own = [each for each in steps[number].variables if each.name in needed]
+        earlier = [
+            each for step in steps[:number] for each in step.variables if each.name in needed
+        ]
+        layer = [*(Variable(each.label, each.ref) for each in earlier), *own]
+        if own or not number:
+            layers.insert(0, layer)
+            needed = {name for each in layer for name in _REFERENCE.findall(each.expression)}
+    return _sql.nested(layers, result)

@@ -1,0 +1,62 @@
+"""Rows to learn from, where scikit-learn's rules differ from those of `nbsql.fit`."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from nbsql.kinds.vectors import Vector
+from nbsql.learning.rows import TrainingRows
+from nbsql.planning import FitOptions, Plan, TrainingSet
+from nbsql.planning.profile import flat_columns
+from nbsql.wording import spelt
+
+_log = logging.getLogger("nbsql")
+
+
+class Batch(TrainingRows):
+    """Rows with the options that name their columns.
+
+    sparse_width: the number of columns, if the rows came from a sparse matrix.
+    class_count: given by `partial_fit`, whose first batch may lack classes, and may have constant
+        columns that vary later.
+    """
+
+    def __init__(
+        self, rows: Any, options: FitOptions, sparse_width: int | None, class_count: int | None
+    ) -> None:
+        super().__init__(rows)
+        self.options, self._width, self._class_count = options, sparse_width, class_count
+        if class_count:
+            self.judge_flat = lambda _: {}
+
+    def for_planning(self, options: FitOptions) -> tuple[TrainingSet, FitOptions]:
+        if not (self._class_count and self.whole.labelled.size):
+            return super().for_planning(options)
+        rows, lacks_a_class = (
+            self.whole.labelled,
+            self.whole.class_count < max(self._class_count, 2),
+        )
+        if options.method != "classic" and (lacks_a_class or flat_columns(rows, rows.columns)):
+            _log.warning(
+                "The first batch lacks a class or has a constant column, so tuning on it would "
+                "mislead. Fitting the classic model instead."
+            )
+            options = replace(options, method="classic")
+        if lacks_a_class and isinstance(options.priors, Mapping):
+            options = replace(options, priors="empirical")  # Until `adjusted`.
+        return self.whole, options
+
+    def adjusted(self, plan: Plan) -> Plan:
+        """Each batch may have weights or not, and given priors may name classes yet to come."""
+        plan = replace(plan, weight=self.options.weight)
+        if self._class_count and isinstance(priors := self.options.priors, Mapping):
+            plan = replace(plan, priors={spelt(label): prior for label, prior in priors.items()})
+        if self._width and plan.method == "classic":
+            # scikit-learn smooths over every column of a matrix, even one that training left empty.
+            features = (
+                each.with_settings(width=self._width) if isinstance(each.kind, Vector) else each
+                for each in plan.features
+            )
+            plan = replace(plan, features=tuple(features))
+        return plan

@@ -1,0 +1,53 @@
+{# One Gaussian over several numbers. #}
+{% from "kinds/gaussian.sql" import clipped %}
+
+{% macro above_low(x, low, high, centre, scale) %}
+((least(greatest(coalesce({{ x }}, {{ centre }}), {{ low }}), {{ high }}) - {{ low }}) / {{ scale }})
+{% endmacro %}
+
+{% macro product(factors) %} {{ factors | join(" * ") if factors else 1 }} {% endmacro %}
+
+{% macro sums(counts, classes, feature) %}
+SELECT value, class_index, n FROM {{ counts }} JOIN {{ classes }} USING (class) WHERE feature = {{ feature | value }}
+{% endmacro %}
+
+{% macro rows(feature, columns, means, matrices) %}
+SELECT
+    {{ feature | value }} AS feature, class,
+    unnest(range(1, {{ columns | length + 1 }}))::INTEGER AS position, unnest({{ columns | texts }}) AS "column",
+    unnest(({{ means | matrix }})[class_index]) AS mean, unnest(({{ matrices | matrix }})[class_index]) AS covariances
+FROM classes
+{% endmacro %}
+
+{# z, with NULL for a gap; and the same with 0 there and a 1 at the end, to multiply by. #}
+{% macro standardised(cells) %}
+list_transform([[
+{% for x, low, high, centre, scale in cells %}
+    ({{ clipped(x, low, high) }} - {{ centre }}) / {{ scale }}{{ sep(loop) }}
+{% endfor %}
+]], lambda nb__z: {'z': nb__z, 'filled': list_append(list_transform(nb__z, lambda nb__x: coalesce(nb__x, 0)), 1e0)})[1]
+{% endmacro %}
+
+{# By class and then by column: that column's part of the log-density. #}
+{% macro shares(z, rows, constants) %}
+list_transform({{ rows | matrix }}, lambda nb__matrix, nb__c: list_transform(nb__matrix, lambda nb__weights, nb__i:
+    coalesce({{ z }}.z[nb__i] * list_dot_product(nb__weights, {{ z }}.filled) + ({{ constants | doubles }})[nb__c], 0)))
+{% endmacro %}
+
+{% macro densities(shares) %} list_transform({{ shares }}, lambda nb__shares: list_sum(nb__shares)) {% endmacro %}
+
+{% macro best(densities) %} list_position({{ densities }}, list_max({{ densities }})) {% endmacro %}
+
+{% macro squashed(densities, best, squash, class_index) %}
+{{ -squash }} * ln(1 + ({{ densities }}[{{ best }}] - {{ densities }}[{{ class_index }}]) / {{ squash }})
+{% endmacro %}
+
+{# Each column's part of the lead of the best class, squashed in proportion. #}
+{% macro squashed_by_column(shares, densities, best, squash, class_index) %}
+list_transform({{ shares }}[{{ class_index }}], lambda nb__share, nb__i: (nb__share - {{ shares }}[{{ best }}][nb__i]) * coalesce(
+    {{ squashed(densities, best, squash, class_index) }} / nullif({{ densities }}[{{ class_index }}] - {{ densities }}[{{ best }}], 0), 1))
+{% endmacro %}
+
+{% macro no_distribution(counts) %}
+SELECT feature, value, 0 AS rank, class, n FROM {{ counts }} LIMIT 0
+{% endmacro %}

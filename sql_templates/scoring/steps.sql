@@ -1,0 +1,69 @@
+{# Rows go through steps, each of which adds working columns to the row `r`. #}
+{% from "data/casts.sql" import define %}
+
+{# Reading the input twice makes DuckDB store it, and all threads share a stored result. #}
+{% macro chain(relation, input, spread, steps) %}
+WITH {% if input %}{{ input }}, {% endif %}
+{% if spread %}nb__spread AS NOT MATERIALIZED (FROM nb__input WHERE (SELECT count(*) FROM nb__input) > 0), {% endif %}
+{% for step in steps %}
+{% set earlier = loop.previtem.name if not loop.first else sql("nb__spread") if spread else sql("nb__input") if input else relation %}
+{% for cte in step.before %}{{ cte }}, {% endfor %}
+{{ step.name }} AS NOT MATERIALIZED (  {{ step.heading | comment }}
+{% if step.variables | map(attribute="expression") | map("length") | sum < 150 and step.variables | length < 3 %}
+    SELECT *{% for variable in step.variables %}, {{ variable.expression | indent }} AS {{ variable.name }}{% endfor %}
+
+{% else %}
+    SELECT *,
+        {{ define(step.variables) }}
+{% endif %}
+    FROM {{ earlier }} AS r
+{% for join in step.joins %}
+    {{ join }}
+{% endfor %}
+){{ sep(loop, ", ") }}
+{%- endfor %}
+{% endmacro %}
+
+{# A macro cannot know whether its caller's connection keeps rows in order, so it has a branch
+   for each answer. DuckDB drops the other one. #}
+{% macro input(relation, numbered, position, refused, stored) %}
+{% set columns = columns_not_named(refused) if refused else sql("*") %}
+nb__input AS {{ sql("MATERIALIZED" if stored else "NOT MATERIALIZED") }} (
+{% if numbered %}
+    SELECT {{ columns }}, {{ position or sql("row_number() OVER ()") }} AS nb__row FROM {{ relation }}
+{% else %}
+    SELECT {{ columns }} FROM {{ relation }} WHERE current_setting('preserve_insertion_order')
+    UNION ALL
+    (FROM {{ relation }} WHERE NOT current_setting('preserve_insertion_order') ORDER BY row_number() OVER () ASC)
+{% endif %}
+)
+{% endmacro %}
+
+{# error() may not run while a query is bound, but a failing cast shows its text just as well. #}
+{% macro columns_not_named(names) %}
+COLUMNS(lambda nb__name: (CASE WHEN list_contains({{ names | texts }}, lower(nb__name) COLLATE C) OR starts_with(lower(nb__name) COLLATE C, 'nb__')
+        THEN 'nbsql: The source has a column named ' || nb__name || ', like an output. Leave it out first, with SELECT * EXCLUDE (...) in a CTE or view.'
+        ELSE 'true' END)::BOOLEAN)
+{% endmacro %}
+
+{# SQL has no local variables, but a lambda over a list of one struct serves. #}
+{% macro nested(layers, result) %}
+{% for _ in layers %}list_transform({% endfor %}
+
+{% for variables in layers %}
+    {{ sql("[" if loop.first else "lambda r: ") }}struct_pack(
+{% for variable in variables %}
+        {{ variable.name }} := {{ variable.expression | indent(8) }}{{ sep(loop) }}
+{% else %}
+        nothing := 0
+{% endfor %}
+    ){{ sql("]" if loop.first else ")") }},
+{% endfor %}
+    lambda r: {{ result | indent }})[1]
+{% endmacro %}
+
+{% macro renumbered(rows) %} (SELECT * EXCLUDE (nb__row), nb__row AS nb__example FROM {{ rows }}) {% endmacro %}
+
+{% macro first(rows, count, needs_sorting) %}
+(FROM {{ rows }}{% if needs_sorting %} ORDER BY row_number() OVER () ASC{% endif %} LIMIT {{ count }})
+{% endmacro %}
