@@ -52,13 +52,24 @@ def open_table(session: Session, name: str) -> Source:
             continue
         if any(fold_case(column.name) == b"rowid" for column in columns):
             return Source(table, columns)
-        try:
-            session.columns(_sql.row_ids(table))
-        except NbsqlError:  # Only a stored table has them.
+        if not _is_stored_here(session, table):
             return Source(table, columns, costly=True)
-        rows = session.count(table)
-        return Source(table, columns, position=identifier("rowid"), rows=rows)
+        # Deleted and uncommitted rows leave gaps in rowid, which would change folds and samples.
+        [(rows, last)] = session.rows(_sql.last_row(table))
+        return Source(table, columns, identifier("rowid") if last == rows - 1 else None, rows=rows)
     raise SourceError(f"No table, view or file {name!r} can be read. {problems[0]}")
+
+
+def _is_stored_here(session: Session, table: Sql) -> bool:
+    """False for a view, and for a table of PostgreSQL or SQLite, whose rowid is no position."""
+    try:
+        session.columns(_sql.last_row(table))
+        if not session.value(_sql.any_foreign_database()):
+            return True
+        session.columns(_sql.segments(str(table)))
+    except NbsqlError:
+        return False
+    return bool(session.rows(_sql.segments(str(table))))
 
 
 def table_identifier(name: str) -> Sql:

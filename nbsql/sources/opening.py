@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from nbsql.sources.file import File
 from nbsql.sources.formats import open_file
 from nbsql.sources.readings import Purpose
 from nbsql.sources.source import Source
-from nbsql.sql import Column, Session
+from nbsql.sql import Column, Session, Template
+
+_sql = Template("sources/relations")
 
 
 def open_source(
@@ -28,7 +31,13 @@ def open_source(
     by their training types. `labels` names columns whose spelling must survive. With `verbatim`,
     every column stays the text it was, and `Source.parsed` gives the values meant.
     """
-    purpose = Purpose(expected, labels, verbatim)
+    opened = _open(session, source, Purpose(expected, labels, verbatim))
+    if session.setting("preserve_insertion_order"):
+        return opened
+    return replace(opened, relation=_sql.in_order(opened.relation), position=None, costly=True)
+
+
+def _open(session: Session, source: Any, purpose: Purpose) -> Source:
     if isinstance(source, File):
         return open_file(session, source, purpose)
     if isinstance(source, os.PathLike):

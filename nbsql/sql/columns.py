@@ -17,7 +17,7 @@ _FAMILIES: dict[Family, str] = {
     "boolean": r"BOOLEAN",
     "integer": r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)",
     "float": r"FLOAT|DOUBLE|DECIMAL.*",
-    "time": r"DATE|TIMESTAMP.*",
+    "time": r"DATE|TIME|TIMESTAMP.*",
 }
 
 

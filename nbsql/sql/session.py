@@ -40,6 +40,7 @@ class Session:
             )
         self.con = con
         self._objects: dict[str, Any] = {}
+        self._views: list[str] = []
         self._scratch: list[Sql] = []
         with _locks_guard:
             self._lock = _locks.setdefault(id(con), threading.RLock())
@@ -53,6 +54,9 @@ class Session:
             # In an aborted transaction nothing runs, and its rollback drops them anyway.
             with suppress(errors.NbsqlError):
                 self.discard(*self._scratch)
+                with translated_errors():
+                    for view in self._views:
+                        self.con.unregister(view)
         finally:
             self._lock.release()
 
@@ -78,6 +82,10 @@ class Session:
         rows = self.rows(query)
         return rows[0][0] if rows else None
 
+    def setting(self, name: str) -> Any:
+        """One of the connection's settings."""
+        return self.value(_sql.setting(name))
+
     def count(self, relation: Sql) -> int:
         """The number of rows in a table or subquery."""
         return int(self.value(_relations.count(relation)))
@@ -89,7 +97,17 @@ class Session:
     def relation(self, query: Sql) -> duckdb.DuckDBPyRelation:
         """A lazy relation. It keeps alive the objects that it reads."""
         _trace.debug("%s;", query)
-        return self._bind(query)
+        if not (views := [view for view in self._views if view in query]):
+            return self._bind(query)
+        # The result is fetched after the session ends, so the first view passes into its care.
+        self._views = [view for view in self._views if view not in views]
+        with translated_errors():
+            frame = self._objects[views[0]]
+            self.con.unregister(views[0])
+            if not isinstance(frame, duckdb.DuckDBPyRelation):
+                frame = (self.con.from_df if hasattr(frame, "iloc") else self.con.from_arrow)(frame)
+            result: duckdb.DuckDBPyRelation = frame.query(views[0], str(query))
+            return result
 
     def columns(self, query: Sql) -> list[Column]:
         """A query's columns. Nothing runs, so a mistake does not abort an open transaction."""
@@ -97,8 +115,16 @@ class Session:
         return [Column(n, str(t)) for n, t in zip(bound.columns, bound.types, strict=True)]
 
     def expose(self, python_object: Any) -> Sql:
-        """A name by which this session's SQL reads a relation or data frame. Nothing is created."""
+        """A name by which this session's SQL reads a relation or data frame.
+
+        Nothing is created, unless the connection may not see Python's variables: then a view is.
+        """
         name = f"nb__object_{len(self._objects) + 1}"
+        if not all(map(self.setting, ["enable_external_access", "python_enable_replacements"])):
+            name += f"_{uuid.uuid4().hex[:8]}"
+            with translated_errors():
+                self.con.register(name, python_object)
+            self._views.append(name)
         self._objects[name] = python_object
         return identifier(name)
 
@@ -170,11 +196,26 @@ def translated_errors() -> Iterator[None]:
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
     except duckdb.Error as error:
-        raise _translate(error) from error
+        raise _missing_package(error) or _translate(error) from error
+    except ImportError as error:
+        if isinstance(error, errors.NbsqlError) or not (missing := _missing_package(error)):
+            raise
+        raise missing from error
     except RuntimeError as error:
         if "interrupted" in str(error):
             raise KeyboardInterrupt from None
         raise
+
+
+def _missing_package(error: Exception) -> errors.DependencyError | None:
+    """DuckDB needs pyarrow for Polars and Arrow objects, and pytz to return zoned times."""
+    found = re.search(
+        r"[Mm]odule (?:named )?'(pytz|pyarrow|pandas)\b|\b(pyarrow) is required", str(error)
+    )
+    if found is None or "nbsql: " in str(error):
+        return None
+    package = found[1] or found[2]
+    return errors.DependencyError(f"DuckDB needs {package} for this data: pip install {package}")
 
 
 def _translate(error: duckdb.Error) -> errors.NbsqlError:

@@ -1,7 +1,12 @@
 {# What follows FROM for each kind of source. #}
 
 {% macro everything(relation) %} SELECT * FROM {{ relation }} {% endmacro %}
-{% macro row_ids(table) %} SELECT rowid FROM {{ table }} {% endmacro %}
+{% macro any_foreign_database() %} SELECT bool_or(type <> 'duckdb') FROM duckdb_databases() {% endmacro %}
+{% macro segments(table) %} SELECT true FROM pragma_storage_info({{ table | value }}) LIMIT 1 {% endmacro %}
+{% macro last_row(table) %} SELECT count(*), max(rowid) FROM {{ table }} {% endmacro %}
+
+{# Rows are numbered as they are stored, even where the connection need not return them so. #}
+{% macro in_order(relation) %} (SELECT * FROM {{ relation }} ORDER BY row_number() OVER () ASC) {% endmacro %}
 
 {# The parenthesis has its own line because the query may end in a comment. #}
 {% macro subquery(query) %}

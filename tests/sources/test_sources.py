@@ -149,3 +149,21 @@ def test_a_parquet_glob_matches_columns_by_name(con):
 def test_file_options_do_not_load_duckdb():
     code = "import sys, nbsql.sources.file; assert 'duckdb' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("given", ["big", "FROM big", "big.parquet", "big.csv"])
+def test_rows_keep_their_order_where_the_connection_need_not(con, given):
+    con.execute("CREATE TABLE big AS FROM range(400000) t(n)")
+    con.execute("COPY big TO 'big.parquet' (ROW_GROUP_SIZE 10000); COPY big TO 'big.csv'")
+    con.execute("SET threads = 4; SET preserve_insertion_order = false")
+    with Session(con) as session:
+        source = open_source(session, given)
+        fetched = session.relation(Sql(f"FROM {source.relation}")).fetchnumpy()["n"]
+        assert (fetched == range(400000)).all()
+        copy = session.copy("rows", source.relation)
+        assert session.value(Sql(f"SELECT bool_and(n = rowid) FROM {copy}"))
+
+
+def test_a_position_has_no_gaps(con):
+    con.execute("BEGIN; CREATE TABLE fresh AS FROM t; INSERT INTO t VALUES (3, 'c')")
+    assert [opened(con, name)[0].position for name in ("fresh", "t")] == [None, None]
