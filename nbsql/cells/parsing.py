@@ -73,10 +73,15 @@ def clock(text: Sql) -> Sql:
 def moment(text: Sql, notation: Notation) -> Sql:
     """A TIMESTAMP from ISO text or text in this notation, or NULL."""
     ways = [formatted(text, notation)] if notation.format else []
-    ways.append(_sql.iso(text))
-    if not notation.plain:
-        days = ["%d.%m.%Y", *_NUMERIC_DAYS[notation.order], "%d/%b/%Y", "%b/%d/%Y", "%d%b%Y"]
-        ways.append(_sql.written(text, days, notation.last_year, _TIME_IN_DATE, _ZONES))
+    if notation.plain:
+        return _sql.first_of([*ways, _sql.iso(text)])
+    numeric = ["%d.%m.%Y", *_NUMERIC_DAYS[notation.order]]
+    days = [*numeric, "%d/%b/%Y", "%b/%d/%Y", "%d%b%Y"]
+    ways += [
+        _sql.numeric(text, [day + time for time in ("", " %H:%M", " %H:%M:%S") for day in numeric]),
+        _sql.iso(text),
+        _sql.written(text, days, notation.last_year, _TIME_IN_DATE, _ZONES),
+    ]
     return _sql.first_of(ways)
 
 

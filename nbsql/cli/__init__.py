@@ -14,8 +14,8 @@ from nbsql.cli.framework import Program
 def main() -> None:
     """Naive Bayes that lives in the database.
 
-    A SOURCE is a file or glob (CSV, TSV, Parquet, JSON, xlsx), - for standard input, or a table
-    or SELECT query in the --db database.
+    A SOURCE is a file or glob (CSV, TSV, Parquet, JSON, xlsx, ARFF, fastText), a folder of texts
+    for each class, - for standard input, or a table or SELECT query in the --db database.
 
     \b
     Example:

@@ -33,8 +33,10 @@ READING = (
     _flag("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     _flag("--encoding", metavar="NAME", help="Such as cp1251."),
     _flag("--skip", type=click.IntRange(0), metavar="N", help="Lines above the column names."),
+    _flag("--no-header", is_flag=True, help="The columns are then column1, column2, ..."),
     _flag("--missing", metavar="TEXT", multiple=True, help="Marks a missing value. Repeatable."),
     _flag("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y."),
+    _flag("--last-year", type=int, metavar="YEAR", help="The latest that two digits can mean."),
     _flag("--sheet", metavar="NAME", help="A workbook's sheet."),
     _flag("--scan-all", is_flag=True, help="Check all of a large file before choosing types."),
 )
@@ -115,7 +117,12 @@ FORMAT = _flag(
 OVERWRITE = _flag("--overwrite", is_flag=True, help="Replace what is there already.")
 DESTINATION = (
     FORMAT,
-    _flag("-o", "--output", metavar="FILE", help="A .csv, .tsv, .json, .jsonl or .parquet file."),
+    _flag(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="A .csv, .tsv, .json, .jsonl, .parquet or .xlsx file.",
+    ),
     _flag("--into", metavar="TABLE", help="A new table in the database."),
     OVERWRITE,
 )

@@ -66,6 +66,10 @@ class Command(click.Command):
 class Program(click.Group):
     """Lists its commands in the order of use, and ends every failure with a message."""
 
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        # On Windows click would expand a quoted glob, and each file would become a source.
+        return super().main(*arguments, **{**settings, "windows_expand_args": False})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 

@@ -10,6 +10,7 @@ import duckdb
 
 from nbsql.errors import DatabaseError, OutputError
 from nbsql.output.replacing import PathLike, replacing
+from nbsql.output.workbook import write_workbook
 from nbsql.sql import Session, Sql, Template, identifier
 
 _sql = Template("output/write")
@@ -21,6 +22,7 @@ _FORMATS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".parquet": "parquet",
+    ".xlsx": "xlsx",
 }
 
 
@@ -28,10 +30,10 @@ def file_format(path: PathLike) -> str:
     """The format that the extension names."""
     name = os.fspath(path).lower()
     format = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
-    if format is None or name.endswith(".parquet.gz"):
+    if format is None or name.endswith((".parquet.gz", ".xlsx.gz")):
         raise OutputError(
             f"The name {path} gives no format. End it in .csv, .tsv, .json or .jsonl, with or "
-            "without .gz, or in .parquet."
+            "without .gz, or in .parquet or .xlsx."
         )
     return format
 
@@ -51,6 +53,9 @@ def write_file(
     """
     format, gzip = file_format(path), os.fspath(path).lower().endswith(".gz")
     with replacing(path, overwrite=overwrite, inputs=inputs) as draft:
+        if format == "xlsx":
+            write_workbook(session, query, draft)
+            return
         try:
             copy_to(session, query, draft, format, generated, gzip=gzip)
         except DatabaseError as error:

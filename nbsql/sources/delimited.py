@@ -5,134 +5,150 @@ That reader's lenient mode is no substitute: it drops surplus fields and charact
 
 import csv
 import logging
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import islice
+from statistics import mode
 from typing import Any
 
 from nbsql.errors import SourceError, listing
 from nbsql.sources.file import File, option
-from nbsql.sources.layout import Layout, Row, text_layout
+from nbsql.sources.layout import FIRST_ROWS, Layout, Row, extent, find_layout, is_footer, known
 from nbsql.sources.paths import Stored, private_file
-from nbsql.sql import Sql, Template
-from nbsql.sql.columns import fold_case
 
-_sql = Template("sources/relations")
 _log = logging.getLogger("nbsql")
+_DELIMITERS = ",\t;|\x01\x1f"
 _HEAD_SIZE = 1 << 16
-_USUAL_LINE_LIMIT = 2_000_000
-_FIELD_LIMIT = 2**31 - 1
+_LINE_LIMIT = 2_000_000
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A UTF-8 file with the column names on its first line."""
+    """UTF-8 text of one row to a record."""
 
     file: Stored
-    names: tuple[str, ...]
-    delimiter: str
-    line_limit: int = _USUAL_LINE_LIMIT
+    layout: Layout
+    delimiter: str = ","
+    line_limit: int = _LINE_LIMIT
+    in_place: bool = False
+    """The user's own file, whose later rows may yet need tidying."""
 
 
-def as_it_is(file: Stored, options: File, wanted: Collection[str]) -> Sheet | None:
-    """The file itself, if its first rows need no tidying."""
-    if options.skip or file.encoding not in ("utf-8", "utf-8-sig"):
-        return None
-    # The last character may have been cut in two.
-    head = file.head(_HEAD_SIZE).decode("utf-8-sig", errors="ignore")
-    if "\0" in head:
-        return None
-    layout = text_layout(head, options, wanted)
-    if layout is None or layout.header_row or layout.spaced:
-        return None
-    if len(head) > _HEAD_SIZE / 4 and len(head.splitlines()) < 3:  # The header may be cut short.
-        return None
-    return Sheet(file, layout.names, layout.delimiter)
+def sheet_of(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
+    """The file itself if its first rows need no tidying, or else a copy."""
+    csv.field_size_limit(2**31 - 1)
+    head, size = [], 0
+    for line in islice(file.lines(options.skip), 10 * FIRST_ROWS):
+        head.append(line)
+        if (size := size + len(line)) > _HEAD_SIZE and len(head) > 3:
+            break
+    delimiter = options.delimiter or _delimiter(head, wanted)
+    layout = find_layout(_split(head, delimiter), file.name, options, wanted)
+    sheet = Sheet(file, layout, delimiter, in_place=True)
+    is_tidy = (
+        file.encoding in ("utf-8", "utf-8-sig")
+        and (options.skip or 0) + layout.start == (0 if options.no_header else 1)
+        and delimiter != " "
+        and b"\0" not in file.head(_HEAD_SIZE)
+        and not any(f'{delimiter} "' in line for line in head[:FIRST_ROWS] if line[:1] != '"')
+    )
+    if is_tidy:  # DuckDB drops a last line that overflows its buffer, without a word.
+        size, tail = file.end(_LINE_LIMIT)
+        is_tidy = size <= _LINE_LIMIT or b"\n" in tail.rstrip()
+    return sheet if is_tidy else tidied(sheet, options)
 
 
-def tidied(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
-    """A tidy copy of the file, or an error that names the line that stands in the way."""
-    csv.field_size_limit(_FIELD_LIMIT)
-    try:
-        with file.open_text() as text:
-            head = "".join(islice(text, options.skip or 0, (options.skip or 0) + 1000))
-        layout = text_layout(head.removeprefix("\ufeff"), options, wanted)
-        if layout is None:
-            raise SourceError(f"{file.name} is empty.")
-        # Outside the standard, tab-separated files use no quoting and others use backslashes.
-        other_quoting = (
-            {"quoting": csv.QUOTE_NONE} if layout.delimiter == "\t" else {"escapechar": "\\"}
-        )
-        problems = []
-        for quoting in ({}, other_quoting):
-            try:
-                return copied(file, _rows(file, options, layout, quoting), layout)
-            except csv.Error as error:
-                problems.append(error)
-        raise SourceError(str(problems[0]))
-    except UnicodeError as error:
-        raise SourceError(
-            f"{file.name} is not text in {file.encoding} ({error}). Give {option('encoding')}."
-        ) from error
+def tidied(sheet: Sheet, options: File) -> Sheet:
+    """A tidy copy, or an error that names the line that stands in the way."""
+    # Outside the standard, tab-separated files use no quoting and others use backslashes.
+    other = {"quoting": csv.QUOTE_NONE} if sheet.delimiter == "\t" else {"escapechar": "\\"}
+    problems = []
+    for quoting in ({}, other):
+        try:
+            return copied(sheet.file, _rows(sheet, options, quoting), sheet.layout, sheet.delimiter)
+        except csv.Error as error:
+            problems.append(error)
+    raise SourceError(str(problems[0]))
 
 
-def copied(file: Stored, rows: Iterable[tuple[int, Row]], layout: Layout) -> Sheet:
+def copied(
+    file: Stored, rows: Iterable[tuple[int, Row]], layout: Layout, delimiter: str = ","
+) -> Sheet:
     """Write the table among these numbered rows to a private file."""
-    rows, width, longest = iter(rows), len(layout.names), 0
-    above = list(islice(rows, layout.header_row + 1))[:-1]
-    path = private_file()
+    width, longest, path = len(layout.names), 0, private_file()
+    mended = defaultdict(list)
     with path.open("w", encoding="utf-8", newline="") as copy:
-        writer = csv.writer(copy, delimiter=layout.delimiter)
+        writer = csv.writer(copy, delimiter=delimiter)
         writer.writerow(layout.names)
-        for line, row in rows:
-            if not "".join(row).strip() and (width > 1 or row != [""]):
+        for line, row in islice(rows, layout.start, None):
+            used = extent(row)
+            if not used and (width > 1 or row != [""]):
                 continue
-            if len(row) < width or "".join(row[width:]).strip():
+            if used > width + layout.strays:
                 raise SourceError(
-                    f"Line {line} of {file.name} has {len(row)} fields where the header has "
-                    f"{width}: {layout.delimiter.join(row)[:80]!r}. Mend that line, or if the "
-                    f"header is not {listing(layout.names, 3)}, give {option('skip')} or "
+                    f"Line {line} of {file.name} has {used} fields where the header has "
+                    f"{width + layout.strays}: {delimiter.join(row)[:80]!r}. Mend that line, or if "
+                    f"the header is not {listing(layout.names, 3)}, give {option('skip')} or "
                     f"{option('delimiter')}."
                 )
-            longest = max(longest, writer.writerow(row[:width]))
-    if notes := [text for _, row in above if (text := " ".join(row).strip()[:40])]:
-        _log.warning(f"Skipped above the column names of {file.name}: {listing(notes, 3)}.")
-    line_limit = max(_USUAL_LINE_LIMIT, 4 * longest)  # A character is at most four bytes.
-    return Sheet(Stored(path, file.name), layout.names, layout.delimiter, line_limit)
+            if used < width and is_footer(row, layout):
+                mended["Skipped notes or totals"].append(line)
+                continue
+            if used > width:
+                mended["Dropped cells that have no column name"].append(line)
+            elif len(row) < width:
+                mended["Read the last cells of short rows as missing"].append(line)
+            longest = max(longest, writer.writerow([*row[:width], *[""] * (width - len(row))]))
+    for what, lines in mended.items():
+        _log.warning(f"{what} in {file.name}: line {listing(lines, 5)}.")
+    line_limit = max(_LINE_LIMIT, 4 * longest)  # A character is at most four bytes.
+    return Sheet(Stored(path, file.name), layout, delimiter, line_limit)
 
 
-def cells(sheets: Sequence[Sheet]) -> Sql:
-    """The rows of all the sheets, every column as text."""
-    first = sheets[0]
-    for sheet in sheets:
-        if set(map(fold_case, sheet.names)) != set(map(fold_case, first.names)):
-            raise SourceError(
-                f"{sheet.file.name} and {first.file.name} differ in their columns: "
-                f"{listing(sorted(set(sheet.names) ^ set(first.names)))}."
-            )
-    alike = groupby(sheets, lambda s: (s.names, s.delimiter, s.line_limit, s.file.compression))
-    scans = [_sql.csv([sheet.file.pattern for sheet in run], *shared) for shared, run in alike]
-    return _sql.filled_rows(scans, first.names)
+def _delimiter(head: list[str], wanted: Collection[str]) -> str:
+    """The one that brings out the wanted names, and splits the most rows alike."""
+
+    def fit(delimiter: str) -> tuple[int, int, int]:
+        rows = _split(head, delimiter) if delimiter in "".join(head) else []
+        widths = [len(row) for row in rows if len(row) > 1]
+        usual = mode(widths or [1])
+        return max((known(row, wanted) for row in rows[:30]), default=0), widths.count(usual), usual
+
+    best = max(_DELIMITERS, key=fit)
+    rows = [row for row in _split(head, best) if extent(row)]
+    if not rows or mode(map(len, reversed(rows))) > 1 or len(rows[0]) > 1:
+        names = next((row for row in rows if known(row, wanted)), None)
+        if not names or len(names) > 1:
+            return best
+    # In a file of one column, commas and spaces are part of the sentences.
+    is_aligned = len({len(row) for row in _split(head, " ") if row}) == 1
+    return " " if is_aligned and len(rows[0]) == 1 and not known(rows[0], wanted) else "\x1f"
 
 
-def _rows(file: Stored, options: File, layout: Layout, quoting: Any) -> Iterator[tuple[int, Row]]:
+def _split(head: list[str], delimiter: str) -> list[list[str]]:
+    return list(islice(_reader(head, delimiter), FIRST_ROWS))
+
+
+def _reader(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
+    lines = map(str.strip, lines) if delimiter == " " else lines
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
+
+
+def _rows(sheet: Sheet, options: File, quoting: Any) -> Iterator[tuple[int, Row]]:
     """Each row with the line that it starts on."""
-    skipped = options.skip or 0
-    line = skipped + 1
-    with file.open_text() as text:
-        reader = csv.reader(
-            (part.replace("\0", "").removeprefix("\ufeff") for part in islice(text, skipped, None)),
-            delimiter=layout.delimiter,
-            skipinitialspace=layout.spaced,
-            strict=True,
-            **quoting,
-        )
-        try:
-            for row in reader:
-                yield line, row
-                line = skipped + reader.line_num + 1
-        except csv.Error as error:
-            raise csv.Error(
-                f"Line {line} of {file.name} has a quote that is not closed where its field "
-                'ends. A quote inside a quoted field is written twice: "5"" nail".'
-            ) from error
+    line = first = (options.skip or 0) + 1
+    reader = _reader(sheet.file.lines(options.skip), sheet.delimiter, strict=True, **quoting)
+    try:
+        for row in reader:
+            if sheet.delimiter == "\t" and first + reader.line_num > line + 1:
+                tabs = {part.count("\t") for part in "\t".join(row).split("\n")}
+                if tabs == {len(row) - 1} != {0}:
+                    raise csv.Error  # Whole rows, between two quotes that are only text.
+            yield line, row
+            line = first + reader.line_num
+    except csv.Error as error:
+        raise csv.Error(
+            f"Line {line} of {sheet.file.name} has a quote that is not closed where its field "
+            'ends. A quote inside a quoted field is written twice: "5"" nail".'
+        ) from error

@@ -1,6 +1,5 @@
 """A file, with the options that settle what its contents leave open."""
 
-import codecs
 import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -27,17 +26,26 @@ class File:
     skip: int | None = None
     """The number of lines above the column names."""
 
+    no_header: bool = False
+    """The first row is data. The columns are then column1, column2 and so on."""
+
     missing: str | Sequence[str] | None = None
     """What marks a missing value in every column, in place of the usual markers."""
 
     date_format: str | None = None
     """A strptime format, such as "%d/%m/%Y"."""
 
+    last_year: int | None = None
+    """The latest year that two digits can mean."""
+
     sheet: str | None = None
     """A workbook's sheet, by name."""
 
     scan_all: bool = False
     """Check every row of a large file before choosing types, as is done for a small one."""
+
+    verbatim: bool = False
+    """Pass every cell through as the text that it was. A model still reads the values meant."""
 
     def __post_init__(self) -> None:
         if self.delimiter in ("tab", r"\t"):
@@ -50,8 +58,10 @@ class File:
             raise OptionError(f"skip must be a number of lines, not {self.skip!r}.")
         if self.date_format is not None and "%" not in self.date_format:
             raise OptionError(f"A date format looks like '%d/%m/%Y', not {self.date_format!r}.")
+        if self.last_year is not None and self.last_year not in range(1000, 10000):
+            raise OptionError(f"last_year must have four digits, not {self.last_year!r}.")
         try:
-            codecs.lookup(self.encoding or "utf-8")
+            "a".encode(self.encoding or "utf-8")
         except LookupError:
             raise OptionError(f"There is no encoding named {self.encoding!r}.") from None
 

@@ -1,144 +1,170 @@
 """Open files of each format."""
 
+import lzma
 import re
-import shutil
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from zipfile import BadZipFile
 
 import duckdb
 
-from nbsql.errors import SourceError
-from nbsql.sources import delimited, paths, workbook
+from nbsql.errors import DatabaseError, SourceError, listing
+from nbsql.sources import corpora, delimited, paths, records, workbook
+from nbsql.sources.delimited import Sheet
 from nbsql.sources.file import File, option
-from nbsql.sources.paths import Format, Stored
-from nbsql.sources.readings import Purpose
+from nbsql.sources.inference import Purpose, typed
+from nbsql.sources.paths import Stored
 from nbsql.sources.source import Source
-from nbsql.sources.text_rows import TextRows, UnreadableError, refusals, typed
-from nbsql.sql import Session, Template, identifier
+from nbsql.sources.survey import TextRows, UnreadableError, unreadable
+from nbsql.sql import Session, Sql, Template, identifier
 from nbsql.sql.columns import fold_case
 
 _sql = Template("sources/relations")
 
-_USUAL_ROW_BYTES = 50
+_BROKEN = (
+    OSError,
+    EOFError,
+    RecursionError,
+    NotImplementedError,
+    zlib.error,
+    lzma.LZMAError,
+    BadZipFile,
+)
+_SIGNATURES = {
+    "parquet": rb"PAR1[\x00-\x1f]",
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "json": rb'\s*(\[\s*)?\{\s*"',
+    "fasttext": rb"\s*__label__\S+[ \t]",
+    "arff": rb"(?i)\s*(%[^\n]*\n\s*)*@relation\s",
+}
+_SHEETS = {
+    "delimited": delimited.sheet_of,
+    "workbook": workbook.sheet_of,
+    "fasttext": corpora.fasttext,
+    "arff": corpora.arff,
+}
 
 
 def open_file(session: Session, options: File, purpose: Purpose) -> Source:
+    purpose = replace(purpose, verbatim=purpose.verbatim or options.verbatim)
     try:
         files = paths.find(options)
-        formats = {file.format() for file in files}
-        if len(formats) > 1:
-            raise SourceError(f"{options} matches files of several formats: {sorted(formats)}.")
-        with _aside(session) as aside:
-            source = _OPENERS[formats.pop()](aside, files, options, purpose)
-            rows = (
-                _size(files) // _USUAL_ROW_BYTES if source.costly else aside.count(source.relation)
-            )
-    except (OSError, EOFError, zlib.error) as error:
-        raise SourceError(f"{options} cannot be read: {error}.") from error
-    return replace(source, files=tuple(file.path for file in files), rows=rows)
+        # A second connection, so that a broken file cannot abort the caller's transaction.
+        with closing(getattr(session.con, "cursor", duckdb.connect)()) as con:
+            source = _open(Session(con), files, options, purpose)
+    except UnicodeError as error:
+        raise SourceError(
+            f"{options} is not text in that encoding ({error}). Give {option('encoding')}."
+        ) from error
+    except (*_BROKEN, DatabaseError, UnreadableError) as error:
+        # DuckDB's advice names options of its own, which the user cannot give here.
+        cause = re.split(r"\s*(Possible|Try) ", str(error))[0]
+        raise SourceError(f"{options} cannot be read. {cause}") from error
+    return replace(source, files=tuple(file.path for file in files))
 
 
-@contextmanager
-def _aside(session: Session) -> Iterator[Session]:
-    """A second connection, so that a broken file cannot abort the caller's transaction."""
-    with closing(getattr(session.con, "cursor", duckdb.connect)()) as con:
-        yield Session(con)
-
-
-def _open_parquet(session: Session, files: Sequence[Stored], options: File, _: Purpose) -> Source:
-    relation = _sql.parquet([file.pattern for file in files])
-    with refusals(options):
-        columns = tuple(session.columns(_sql.everything(relation)))
-    numbered = len(files) == 1 and all(fold_case(c.name) != b"file_row_number" for c in columns)
-    return Source(relation, columns, identifier("file_row_number") if numbered else None)
-
-
-def _open_delimited(
-    session: Session, files: Sequence[Stored], options: File, purpose: Purpose
-) -> Source:
-    files = [file.as_text(options.encoding) for file in files]
-    plain = [delimited.as_it_is(file, options, purpose.names) for file in files]
-    sheets = [
-        sheet or delimited.tidied(file, options, purpose.names)
-        for file, sheet in zip(files, plain, strict=True)
-    ]
+def _open(session: Session, files: Sequence[Stored], options: File, purpose: Purpose) -> Source:
+    if Path(options.path).expanduser().is_dir():
+        return _open_sheets(session, [corpora.folder(files, options)], options, purpose)
+    files = [file.unpacked() for file in files]
+    format, *others = sorted(set(map(_format, files)))
+    if others:
+        raise SourceError(f"{options} matches files of several formats: {[format, *others]}.")
+    if format == "parquet":
+        return _open_parquet(session, files, options, purpose)
+    if format != "workbook":
+        files = [file.as_text(options.encoding) for file in files]
+    if format == "json":
+        return _open_json(session, list(map(records.in_utf8, files)), options, purpose)
+    sheets = [_SHEETS[format](file, options, purpose.names) for file in files]
     with suppress(UnreadableError):
-        return _open_sheets(session, sheets, options, purpose)
-    sheets = [
-        delimited.tidied(file, options, purpose.names) if sheet.file is file else sheet
-        for file, sheet in zip(files, sheets, strict=True)
-    ]
+        return _open_sheets(session, sheets, options, purpose, format == "workbook")
+    sheets = [delimited.tidied(sheet, options) if sheet.in_place else sheet for sheet in sheets]
     return _open_sheets(session, sheets, options, purpose)
 
 
-def _open_workbook(
+def _format(file: Stored) -> str:
+    """By the contents first, since a pipe has no name and exports are often misnamed."""
+    head = file.head(1 << 16).removeprefix(b"\xef\xbb\xbf")
+    found = [format for format, start in _SIGNATURES.items() if re.match(start, head)]
+    named = re.findall(
+        r"(parquet|json|arff)l?(?:\.\w\w\w?)?$", "".join(Path(file.name).suffixes).lower()
+    )
+    return str([*found, *named, "delimited"][0])
+
+
+def _open_parquet(
     session: Session, files: Sequence[Stored], options: File, purpose: Purpose
 ) -> Source:
-    sheets = [workbook.sheet_of(file, options, purpose.names) for file in files]
-    return _open_sheets(session, sheets, options, purpose)
+    patterns = [file.pattern for file in files]
+    with unreadable():
+        relation = _sql.parquet(patterns, False)
+        columns, count = session.columns(_sql.everything(relation)), session.count(relation)
+    names = [column.name for column in columns]
+    if _partitions(files, names):
+        rows = _rows(_sql.parquet(patterns, True), files, names, untyped=[])
+        return replace(typed(session, rows, options, purpose), costly=False, rows=count)
+    is_numbered = len(files) == 1 and b"file_row_number" not in map(fold_case, names)
+    position = identifier("file_row_number") if is_numbered else None
+    return Source(relation, tuple(columns), position, rows=count)
 
 
 def _open_sheets(
-    session: Session, sheets: Sequence[delimited.Sheet], options: File, purpose: Purpose
+    session: Session, sheets: Sequence[Sheet], options: File, purpose: Purpose, native: bool = False
 ) -> Source:
+    first, names = sheets[0], sheets[0].layout.names
+    for sheet in sheets:
+        if set(map(fold_case, sheet.layout.names)) != set(map(fold_case, names)):
+            raise SourceError(
+                f"{sheet.file.name} and {first.file.name} differ in their columns: "
+                f"{listing(sorted(set(sheet.layout.names) ^ set(names)))}."
+            )
+    alike = groupby(
+        sheets, lambda s: (s.layout.names, s.delimiter, s.line_limit, s.file.is_gzip, s.in_place)
+    )
+    scans = [
+        _sql.csv([sheet.file.pattern for sheet in run], *shared, options.no_header)
+        for shared, run in alike
+    ]
+    rows = _rows(_sql.filled_rows(scans, names), [sheet.file for sheet in sheets], names, names)
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    usual_decimal = None if sheets[0].delimiter == ";" else "."
-    names, size = sheets[0].names, _size([sheet.file for sheet in sheets])
-    rows = TextRows(delimited.cells(sheets), names, names, size, usual_decimal)
-    return typed(session, rows, options, purpose)
+    rows = replace(
+        rows, point="certain" if native else "doubtful" if first.delimiter == ";" else "usual"
+    )
+    source = typed(session, replace(rows, codes=first.layout.codes), options, purpose)
+    has_index = first.layout.has_index and source.columns[0].family == "integer"
+    return replace(source, left_out={names[0]: "row numbers without a name"} if has_index else {})
 
 
 def _open_json(
     session: Session, files: Sequence[Stored], options: File, purpose: Purpose
 ) -> Source:
-    files = [_as_utf8(file.as_text(options.encoding)) for file in files]
-    patterns, compression = [file.pattern for file in files], files[0].compression
-    with refusals(options):
-        found = session.columns(_sql.everything(_sql.json(patterns, compression, {})))
-    # JSON has no such types: DuckDB guessed them, or found mixed values or none.
-    guessed = [c.name for c in found if re.fullmatch('DATE|TIME.*|UUID|JSON|"NULL"', c.type)]
-    expected = {fold_case(column.name): column.family for column in purpose.expected}
-    # Strings that a model reads may hold numbers or dates; those that pass through stay strings.
-    unsettled = [
-        column.name
-        for column in found
-        if column.name in guessed
-        or (column.family == "text" and (not expected or fold_case(column.name) in expected))
-        or expected.get(fold_case(column.name)) == "text"
-    ]
-    types = {c.name: "VARCHAR" if c.name in unsettled else c.type for c in found}
-    relation = _sql.json(patterns, compression, types)
-    if not unsettled:
-        return Source(relation, tuple(found), costly=True)
-    rows = TextRows(relation, list(types), unsettled, _size(files), usual_decimal=".")
-    return typed(session, rows, options, purpose)
+    as_text = [fold_case(column.name) for column in purpose.expected if column.family == "text"]
+    with unreadable():
+        relation, columns = records.rows_of(session, files, purpose.names, as_text)
+    untyped = [column.name for column in columns if column.type in ("VARCHAR", "TEXT")]
+    rows = _rows(relation, files, [column.name for column in columns], untyped)
+    # Strings that a model reads may hold numbers; those that pass through stay strings.
+    codes = [column.name for column in columns if column.type == "VARCHAR" and purpose.expected]
+    return typed(session, replace(rows, codes=codes, point="certain"), options, purpose)
 
 
-def _size(files: Sequence[Stored]) -> int:
-    return sum(file.path.stat().st_size for file in files)
+def _rows(
+    relation: Sql, files: Sequence[Stored], names: Sequence[str], untyped: Sequence[str]
+) -> TextRows:
+    """The files' rows, with a column for each partition folder."""
+    folders = _partitions(files, names)
+    relation = _sql.partitioned(relation, [str(file.path) for file in files], folders)
+    size = sum(file.path.stat().st_size for file in files)
+    return TextRows(relation, [*names, *folders], [*untyped, *folders], size)
 
 
-def _as_utf8(file: Stored) -> Stored:
-    if file.encoding == "utf-8" and file.head(1):
-        return file
-    copy = paths.private_file()
-    try:
-        with file.open_text() as text, copy.open("w", encoding="utf-8") as out:
-            shutil.copyfileobj(text, out)
-    except UnicodeError as error:
-        raise SourceError(
-            f"{file.name} is not {file.encoding}. Give {option('encoding')}."
-        ) from error
-    if not copy.stat().st_size:
-        raise SourceError(f"{file.name} is empty.")
-    return Stored(copy, file.name)
-
-
-_OPENERS: dict[Format, Callable[[Session, Sequence[Stored], File, Purpose], Source]] = {
-    "parquet": _open_parquet,
-    "delimited": _open_delimited,
-    "workbook": _open_workbook,
-    "json": _open_json,
-}
+def _partitions(files: Sequence[Stored], names: Collection[str]) -> dict[str, list[str]]:
+    """Each file's value in each partition column. A column of the files' own goes first."""
+    own, folders = set(map(fold_case, names)), [file.partition for file in files]
+    added = dict.fromkeys(key for each in folders for key in each if fold_case(key) not in own)
+    return {key: [each.get(key, "") for each in folders] for key in added}

@@ -10,7 +10,7 @@ from nbsql.errors import SourceError
 from nbsql.sources import database, frames, paths
 from nbsql.sources.file import File
 from nbsql.sources.formats import open_file
-from nbsql.sources.readings import Purpose
+from nbsql.sources.inference import Purpose
 from nbsql.sources.source import Source
 from nbsql.sql import Column, Session, Template
 
@@ -25,7 +25,7 @@ def open_source(
     verbatim: bool = False,
     labels: Collection[str] = (),
 ) -> Source:
-    """Open a table, view, query, file, glob, relation or data frame.
+    """Open a table, view, query, file, glob, folder, relation or data frame.
 
     The other arguments concern files of text. `expected` holds a model's columns, which are read
     by their training types. `labels` names columns whose spelling must survive. With `verbatim`,

@@ -1,32 +1,38 @@
 """Find the files that a path names, and open their bytes and their text."""
 
 import atexit
+import bz2
 import codecs
 import glob
 import gzip
 import io
 import logging
+import lzma
 import os
 import re
 import shutil
 import sys
 import tempfile
 import uuid
+import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import IO, Literal, cast
+from typing import IO, cast
+from urllib.parse import unquote
 
-from nbsql.errors import SourceError
+from nbsql.errors import SourceError, listing
 from nbsql.sources.file import File, option
-
-Format = Literal["delimited", "json", "parquet", "workbook"]
 
 _log = logging.getLogger("nbsql")
 _DATA_SUFFIX = r"\.(csv|tsv|tab|txt|parquet|json|jsonl|ndjson|xlsx|xlsm|xls|ods|gz)$"
 # Left to choose among all single-byte encodings, a detector is mostly wrong on a few accents.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _DETECTED_BYTES = 16_000_000
+# Ctrl-A delimiters and colour codes would make text look binary.
+_CONTROLS_AS_SPACES = bytes.maketrans(b"\x01\x1b\x1f", b"   ")
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Stored:
 
     path: Path
     name: str
-    """What messages call it."""
+    """The path as the user gave it."""
 
     encoding: str = "utf-8"
 
@@ -45,31 +51,47 @@ class Stored:
         return glob.escape(str(self.path))
 
     @property
-    def compression(self) -> str:
+    def partition(self) -> dict[str, str]:
+        """What folders such as month=3 say of its rows."""
+        pairs = (folder.partition("=") for folder in Path(self.name).parent.parts)
+        return {unquote(name): unquote(value) for name, equals, value in pairs if name and equals}
+
+    @property
+    def is_gzip(self) -> bool:
         with self.path.open("rb") as stream:
-            return "gzip" if stream.read(2) == b"\x1f\x8b" else "none"
+            return stream.read(2) == b"\x1f\x8b"
 
     def open_bytes(self) -> IO[bytes]:
-        if self.compression == "gzip":
-            return cast(IO[bytes], gzip.open(self.path))
-        return self.path.open("rb")
+        return cast(IO[bytes], gzip.open(self.path)) if self.is_gzip else self.path.open("rb")
 
     def head(self, size: int) -> bytes:
         with self.open_bytes() as stream:
             return stream.read(size)
 
-    def open_text(self) -> IO[str]:
-        return io.TextIOWrapper(self.open_bytes(), self.encoding, newline="")
+    def end(self, size: int) -> tuple[int, bytes]:
+        """The length and the last bytes. Getting there checks a gzip file, as DuckDB does not."""
+        with self.open_bytes() as stream:
+            if not self.is_gzip:
+                stream.seek(max(0, self.path.stat().st_size - size))
+            tail = b""
+            while block := stream.read(size):
+                tail = block if len(block) == size else (tail + block)[-size:]
+            return stream.tell(), tail
+
+    def lines(self, skip: int | None = None) -> Iterator[str]:
+        """Without the NULs of fixed-width exports, or the byte order marks of joined files."""
+        with io.TextIOWrapper(self.open_bytes(), self.encoding, newline="") as text:
+            for line in islice(text, skip, None):
+                yield line.replace("\0", "").removeprefix("\ufeff")
 
     def as_text(self, encoding: str | None) -> "Stored":
         """With the encoding given, or else the one that chardet finds."""
         if encoding is None:
             import chardet
 
-            encoding = chardet.detect(
-                self.head(_DETECTED_BYTES), max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS
-            )["encoding"]
-            if encoding is None:
+            head = self.head(_DETECTED_BYTES).translate(_CONTROLS_AS_SPACES)
+            found = chardet.detect(head, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS)
+            if (encoding := found["encoding"]) is None:
                 raise SourceError(
                     f"{self.name} does not look like text. If it is, give {option('encoding')}."
                 )
@@ -81,15 +103,21 @@ class Stored:
         name = codecs.lookup(encoding).name
         return replace(self, encoding="utf-8" if name == "ascii" else name)
 
-    def format(self) -> Format:
-        """By the contents, since a pipe has no name and exports are often misnamed."""
-        head = self.head(512)
-        if re.match(rb"PAR1[\x00-\x1f]", head) or self.path.suffix.lower() == ".parquet":
-            return "parquet"
-        if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return "workbook"
-        is_named_json = re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", self.name, re.IGNORECASE)
-        return "json" if is_named_json or re.match(rb'\s*\[?\s*\{\s*"', head) else "delimited"
+    def unpacked(self) -> "Stored":
+        """The contents of a bzip2, xz or zip file. Any other file, or a workbook, is itself."""
+        if magic := re.match(rb"(BZh\d1AY)|\xfd7zXZ", self.head(8)):
+            with (bz2.BZ2File if magic[1] else lzma.LZMAFile)(self.path) as stream:
+                return Stored(_saved(stream), self.name)
+        if not (self.head(4) == b"PK\x03\x04" and zipfile.is_zipfile(self.path)):
+            return self
+        with zipfile.ZipFile(self.path) as archive:
+            names = [n for n in archive.namelist() if not re.search("^__MACOSX|/$", n)]
+            if {"[Content_Types].xml", "mimetype"} & set(names):
+                return self
+            if len(names) != 1:
+                raise SourceError(f"{self.name} holds {listing(names, 3)}. Unzip it and name one.")
+            with archive.open(names[0]) as member:
+                return Stored(_saved(member), self.name)
 
 
 def has_data_suffix(path: str) -> bool:
@@ -103,15 +131,15 @@ def find(file: File) -> list[Stored]:
             raise SourceError("'-' reads standard input, but nothing is piped in.")
         return [Stored(_standard_input(sys.stdin.buffer), str(file))]
     path = Path(file.path).expanduser()
-    if path.is_dir():
-        raise SourceError(f"{file} is a folder. Name its files, as in '{path / '*.csv'}'.")
     if path.is_file():
         return [Stored(path.absolute(), str(file))]
-    if path.exists():  # A named pipe, as `<(command)` makes.
+    if path.exists() and not path.is_dir():  # A named pipe, as `<(command)` makes.
         with path.open("rb") as pipe:
             return [Stored(_saved(pipe), str(file))]
-    matches = sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207 - may be absolute
-    if found := [Stored(Path(name).absolute(), name) for name in matches if Path(name).is_file()]:
+    pattern = f"{glob.escape(str(path))}/**" if path.is_dir() else str(path)
+    matches = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207 - may be absolute
+    found = [Stored(Path(name).absolute(), name) for name in matches if Path(name).is_file()]
+    if found or path.is_dir():
         return found
     if "://" in str(file):
         raise SourceError(f"{file} is not a local file. Read it with a query: FROM '{file}'.")
@@ -135,10 +163,10 @@ def _private_folder(owner: int) -> Path:
     return folder
 
 
-def _saved(pipe: IO[bytes]) -> Path:
+def _saved(stream: IO[bytes]) -> Path:
     path = private_file()
     with path.open("wb") as copy:
-        shutil.copyfileobj(pipe, copy)
+        shutil.copyfileobj(stream, copy)
     return path
 
 

@@ -43,6 +43,9 @@ class Source:
     """Columns left as text because their meaning is unclear, each with the reason and the fix.
     They stop only a job that uses them."""
 
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Columns that are no features unless asked for, each with the reason."""
+
     def value(self, column: Column) -> Sql:
         """The expression that a model reads for this column."""
         if column.name in self.doubts:

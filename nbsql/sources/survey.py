@@ -1,114 +1,181 @@
-"""Count how the cells of each text column are written. DuckDB looks; `readings` decides."""
+"""Count how the cells of each text column are written. DuckDB looks; `inference` decides."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Literal
 
+from nbsql.cells.notation import CODE, UNIT, Notation
+from nbsql.cells.parsing import amount, clock, formatted, is_marker, moment
+from nbsql.errors import DatabaseError, DataError, SourceError
 from nbsql.sources.file import File
-from nbsql.sql import Session, Sql, Template
+from nbsql.sql import Session, Sql, Template, identifier
 
-_sql = Template("sources/cells")
+_sql = Template("sources/survey")
 
-_USUAL_MARKERS = (
-    *("NA", "N/A", "na", "n/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NULL", "null", "None"),
-    *("?", "-", "--", "–", "—", ".", r"\N", "0000-00-00", "0000-00-00 00:00:00"),
-    *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
-)
-
-_SPACE = "[\u00a0\u202f\u2009'’]"
-_LEAD = r"[+-]?[1-9]\d{0,2}"
-_EXPONENT = r"[eE][+-]?\d+"
-_CLOCK = r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
-
-# A cell has the first shape that it matches.
-SHAPES = {
-    "integer": r"0|-?[1-9]\d{0,17}",
-    "one_point": rf"{_LEAD}\.\d{{3}}",  # 1.234 is about one or about a thousand.
-    "point": rf"[+-]?(\d+\.\d*|\.\d+)({_EXPONENT})?",
-    "number": rf"\+\d{{1,6}}|-0|[+-]?(\d{_EXPONENT}|\d+[eE][+-]\d+|(?i:inf|infinity))",
-    "code": r"[+-]?\d+",  # 007, a telephone number, or an id too long for a BIGINT.
-    "one_comma": rf"{_LEAD},\d{{3}}",
-    "comma": rf"[+-]?\d*,\d+({_EXPONENT})?",
-    "spaces": rf"{_LEAD}({_SPACE}\d{{3}})+",
-    "commas": rf"{_LEAD}(,\d\d\d?)*,\d{{3}}",
-    "points": rf"{_LEAD}(\.\d{{3}})+",
-    "grouped_point": rf"{_LEAD}((,| |{_SPACE})\d\d\d?)+\.\d+",
-    "grouped_comma": rf"{_LEAD}((\.| |{_SPACE})\d{{3}})+,\d+",
-    "iso": rf"\d{{4}}[-/]\d\d?[-/]\d\d?({_CLOCK})?",
-    "zoned": rf"\d{{4}}-\d\d-\d\d{_CLOCK} ?(Z|UTC|[+-]\d\d(:?\d\d)?)",
-    "total": r"(?i)(grand |sub)?totals?:?",
-    "amount": r"-?[$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]*(.?[%$€£¥]| [a-zA-Zµ°]{1,3})",
-}
-
-# Dates that need a format. Their separators become slashes first, which keeps the lists short.
-WRITTEN_DATE = (
-    r"(\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
-    r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d\d(\d\d)?|[A-Za-z]{3,9} \d\d?, \d{4})"
-    r"( \d\d?:\d\d(:\d\d)?( [AP]M)?)?"
-)
-_NAMED_MONTHS = ("%d/%b/%y", "%d/%b/%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-DATE_ORDERS = {
-    order: [day + time for time in _TIMES for day in days]
-    for order, days in {
-        "day_first": ("%d/%m/%y", "%d/%m/%Y"),
-        "month_first": ("%m/%d/%y", "%m/%d/%Y"),
-        "month_named": _NAMED_MONTHS,
-    }.items()
-}
+# Above this many bytes, types come from the first rows and are checked as the rest is read.
+FULL_SURVEY_LIMIT = 50_000_000
+_SAMPLE_CELLS = 100_000
+# Any other three letters need a fraction or grouping to be a currency: INV 1234 is an invoice.
+_CURRENCIES = "USD EUR GBP JPY CNY CHF CAD AUD INR KRW IDR VND HUF CLP COP SEK NOK DKK PLN CZK RUB BRL MXN ZAR"
 
 
-@dataclass
-class Cells:
-    """What one column holds."""
+@dataclass(frozen=True)
+class TextRows:
+    relation: Sql
+    names: Sequence[str]
+    untyped: Sequence[str]
+    """The columns that are text only for want of a type."""
+    size: int
+    codes: Sequence[str] = ()
+    """Columns whose numbers are only names."""
+    point: Literal["certain", "usual", "doubtful"] = "usual"
+    """How far the format vouches that 1.234 is about one."""
 
-    rows: int = 0
-    shapes: Counter[str] = field(default_factory=Counter)
-    """The number of values of each shape. Any other value is a "word"."""
-    examples: dict[str, str] = field(default_factory=dict)
-    markers: set[str] = field(default_factory=set)
-    has_time: bool = False
+
+@dataclass(frozen=True)
+class Spelling:
+    """The cells of one column that are written alike."""
+
+    kind: str
+    """integer, code, number, date, clock, marker, measure (12 kg), total, word or null.
+    Among words, what might be something else is left untried."""
+    way: str
+    """Which decimal mark or day order reads them: one, "either" (differently) or "any"; or
+    "plain" or "format" for cells that a cast or a given format reads."""
+    example: str
+    count: int
+    padded: bool
+    last_year: int
+    """The latest, where two digits mean 1969 to 2068."""
+
+    @property
+    def is_plain(self) -> bool:
+        return (
+            re.fullmatch(r"[+-]?([\d.]*\d\.?(e[+-]?\d+)?|inf\w*)", self.example.lower()) is not None
+        )
+
+    @property
+    def unit(self) -> str:
+        found = re.search(UNIT, re.sub(r"(?i)(?<![a-z])[CD]R$", "", self.example))
+        return found[0] if found and self.kind == "number" and not self.is_plain else ""
 
 
-def markers(options: File) -> list[str]:
-    """What may stand for a missing number. A blank always does."""
+Cells = list[Spelling]
+
+
+class UnreadableError(SourceError):
+    """DuckDB refused a file's contents."""
+
+
+@contextmanager
+def unreadable() -> Iterator[None]:
+    try:
+        yield
+    except (DatabaseError, DataError) as error:
+        raise UnreadableError(str(error)) from error
+
+
+def markers(options: File) -> list[str] | None:
+    """What the user gave in place of the usual markers. A blank is always one."""
     given = [options.missing] if isinstance(options.missing, str) else options.missing
-    return ["", *(_USUAL_MARKERS if given is None else map(str, given))]
+    return None if given is None else ["", *map(str, given)]
 
 
 def survey(
-    session: Session, relation: Sql, names: Sequence[str], options: File, limit: int | None = None
+    session: Session, rows: TextRows, options: File, formats: Mapping[str, str]
+) -> tuple[dict[str, Cells], Literal["all", "checked", "first"]]:
+    """What the columns hold, and which rows were seen. `formats` are dates' strptime formats."""
+    if not rows.untyped:
+        return {}, "all"
+    limit = max(1000, _SAMPLE_CELLS // len(rows.untyped))
+    columns = _spellings(session, rows.relation, rows.untyped, options, formats, limit)
+    if sum(each.count for each in columns[rows.untyped[0]]) < limit:
+        return columns, "all"
+    is_large = rows.size > FULL_SURVEY_LIMIT and not options.scan_all
+    if is_large and all(map(_is_telling, columns.values())):
+        return columns, "first"
+    # Words stay words whatever follows, and one quick scan clears most columns of plain numbers.
+    # That scan also meets any broken line.
+    unsettled = [name for name, cells in columns.items() if share(cells, "word") <= 0.5]
+    checks = {name: check for name in unsettled if (check := _quick_check(name, columns[name]))}
+    [(_, *passed)] = session.rows(_sql.check_rows(rows.relation, checks.values()))
+    cleared = {name for name, ok in zip(checks, passed, strict=True) if ok}
+    if unsettled := [name for name in unsettled if name not in cleared]:
+        columns |= _spellings(session, rows.relation, unsettled, options, formats)
+    return columns, "checked"
+
+
+def kinds(cells: Cells) -> set[str]:
+    return {each.kind for each in cells} - {"marker", "null"}
+
+
+def share(cells: Cells, *wanted: str) -> float:
+    """The part of the column's values that is of these kinds."""
+    values = sum(each.count for each in cells if each.kind not in ("marker", "null"))
+    return sum(each.count for each in cells if each.kind in wanted) / max(1, values)
+
+
+def _spellings(
+    session: Session,
+    relation: Sql,
+    names: Sequence[str],
+    options: File,
+    formats: Mapping[str, str],
+    limit: int | None = None,
 ) -> dict[str, Cells]:
-    """Describe these columns, from the first `limit` rows or from all."""
-    columns = {name: Cells() for name in names}
-    shape = _sql.shape(markers(options), options.date_format, SHAPES, WRITTEN_DATE, DATE_ORDERS)
-    for place, found, marker, has_time, count, example in session.rows(
-        _sql.survey(relation, names, shape, limit)
-    ):
-        cells = columns[names[place]]
-        cells.rows += count
-        if found == "marker":
-            cells.markers.add(marker)
-        elif found is not None:
-            cells.shapes[found] += count
-            cells.examples.setdefault(found, example)
-            cells.has_time |= has_time
+    text, dates = identifier("text"), Notation(plain=False, last_year=2068)
+    given = {format: formatted(text, replace(dates, format=format)) for format in formats.values()}
+    marker = is_marker(text, markers(options))
+
+    def look(names: Sequence[str], tries: Sequence[Sql]) -> dict[str, Cells]:
+        dated = [
+            ([n for n, name in enumerate(names) if formats.get(name) == f], given[f]) for f in given
+        ]
+        query = _sql.survey(
+            relation, names, limit, marker, bool(markers(options)), dated, UNIT, tries
+        )
+        found: dict[str, Cells] = {name: [] for name in names}
+        for place, *spelling in session.rows(query):
+            found[names[place]].append(Spelling(*spelling))
+        return found
+
+    # Preparing the full parsers takes longer than most files do, so they are kept for last.
+    columns = look(names, ())
+    if untold := [
+        n
+        for n, cells in columns.items()
+        if "untried" in kinds(cells) and share(cells, "word") <= 0.5
+    ]:
+        numbers = [amount(text, mark, UNIT) for mark in ".,"]
+        days = [moment(text, replace(dates, order=order)) for order in ("dmy", "mdy")]
+        columns |= look(untold, [*numbers, *days, clock(text)])
+    for cells in columns.values():
+        money = {each.unit for each in cells if re.search("[.,]", each.example)}
+        for n, each in enumerate(cells):
+            if re.fullmatch(CODE, each.unit) and each.unit not in [*money, *_CURRENCIES.split()]:
+                cells[n] = replace(each, kind="word")
     return columns
 
 
-def open_questions(session: Session, relation: Sql, sample: Mapping[str, Cells]) -> list[str]:
-    """The columns of which the first rows may not tell the whole story.
+def _quick_check(name: str, cells: Cells) -> tuple[str, str, list[str]] | None:
+    """The type that reads a column of whole numbers, of ISO dates, or of plain fractions."""
+    ways = {(each.kind, each.way) for each in cells if each.kind in kinds(cells)}
+    seen = [each.example for each in cells if each.kind == "marker"]
+    if ways == {("integer", "")}:
+        return name, "BIGINT", seen
+    if ways == {("date", "plain")}:
+        return name, "TIMESTAMP" if any(":" in each.example for each in cells) else "DATE", seen
+    is_plain = all(each.is_plain for each in cells if each.kind in kinds(cells))
+    return (name, "DOUBLE", seen) if is_plain and ("number", ".") in ways else None
 
-    Words stay words whatever follows, and one quick scan clears most columns of plain numbers.
-    That scan also meets any broken line.
-    """
-    not_words = {n: c for n, c in sample.items() if c.shapes["word"] <= c.shapes.total() / 2}
-    checks = {
-        name: _sql.all_plain(name, "point" not in cells.shapes, sorted(cells.markers))
-        for name, cells in not_words.items()
-        if set(cells.shapes) == {"integer"}
-        or {"point"} <= set(cells.shapes) <= {"point", "one_point", "integer", "number"}
+
+def _is_telling(cells: Cells) -> bool:
+    """Real files are sorted: a column may start with gaps, or with days up to the twelfth."""
+    days = {
+        each.way
+        for each in cells
+        if each.kind == "date" and re.match(r"\d\d?[-/ ]\d", each.example)
     }
-    [(_, *passed)] = session.rows(_sql.check_rows(relation, list(checks.values())))
-    cleared = {name for name, ok in zip(checks, passed, strict=True) if ok}
-    return [name for name in not_words if name not in cleared]
+    return bool(kinds(cells)) and (not days or bool(days - {"any", "either"}))

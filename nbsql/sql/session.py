@@ -209,13 +209,10 @@ def translated_errors() -> Iterator[None]:
 
 def _missing_package(error: Exception) -> errors.DependencyError | None:
     """DuckDB needs pyarrow for Polars and Arrow objects, and pytz to return zoned times."""
-    found = re.search(
-        r"[Mm]odule (?:named )?'(pytz|pyarrow|pandas)\b|\b(pyarrow) is required", str(error)
-    )
+    found = re.search(r"(?:[Mm]odule|import)[\w ]* '?(pytz|pyarrow)\b", str(error))
     if found is None or "nbsql: " in str(error):
         return None
-    package = found[1] or found[2]
-    return errors.DependencyError(f"DuckDB needs {package} for this data: pip install {package}")
+    return errors.DependencyError(f"DuckDB needs {found[1]} for this data: pip install {found[1]}")
 
 
 def _translate(error: duckdb.Error) -> errors.NbsqlError:

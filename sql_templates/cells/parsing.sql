@@ -52,8 +52,8 @@ coalesce({{ parsed }},
 {# A bare cast would read 01/02/03 as the year 1, and drop an offset or a PM. #}
 {% macro iso(text) %}
 CASE WHEN regexp_full_match({{ text }}, '\s*\d{4}[-/]\d+[-/]\d+([ T][\d:.]+)?\s*') THEN try_cast({{ text }} AS TIMESTAMP)
-            WHEN regexp_full_match({{ text }}, '\s*\d{4}-.*:[\d.]+( ?[+-][\d:]+|Z| UTC| \w+/\S+)\s*') THEN make_timestamp(epoch_us(try(
-                regexp_replace(replace(replace({{ text }}, ' +', '+'), ' -', '-'), '([ T]\d+:\d\d)([^:])', '\1:00\2')::TIMESTAMPTZ))) END
+            WHEN regexp_full_match({{ text }}, '\s*\d{4}-.*:[\d.]+( ?[+-][\d:]+|Z| UTC| \w+/\S+)\s*') THEN make_timestamp(epoch_us(try_cast(
+                regexp_replace(replace(replace({{ text }}, ' +', '+'), ' -', '-'), '([ T]\d+:\d\d)([^:])', '\1:00\2') AS TIMESTAMPTZ))) END
 {% endmacro %}
 
 {% macro clock(text, pattern) %}
@@ -70,6 +70,11 @@ list_transform({{ moments }}, lambda nb__t: CASE WHEN {{ always }} OR year(nb__t
 {% macro formatted(text, format, last_year) %}
 {% set moments %}[make_timestamp(epoch_us(try_strptime(trim({{ text }}), {{ format | value }})))]{% endset %}
 {{ in_century(moments, last_year, "%y" in format) }}
+{% endmacro %}
+
+{# The commonest written dates, at a third of the cost of `written`. #}
+{% macro numeric(text, formats) %}
+CASE WHEN regexp_full_match({{ text }}, '\d+[./]\d+[./]\d{4}[ \d:]*') THEN try_strptime({{ text }}, {{ formats | value }}) END
 {% endmacro %}
 
 {# The day, plus the time of day, less the zone's offset. The day is what remains without weekday

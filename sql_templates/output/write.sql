@@ -55,6 +55,27 @@ MAP(map_keys({{ map }}), list_transform(map_values({{ map }}), lambda {{ item }}
 CASE WHEN {{ original }} IS NOT NULL THEN struct_pack({% for name, changed in fields.items() %}{{ name | name }} := {{ changed }}{{ sep(loop, ", ") }}{% endfor %}) END
 {% endmacro %}
 
+{# A workbook's cells. It has no zones, infinities or nested values. #}
+{% macro workbook_rows(query, columns, limit) %}
+SELECT
+{% for column in columns %}
+{% set cell %}#{{ loop.index }}{% endset %}
+{% if column.family == "float" %}
+    {{ finite(cell) }}
+{%- elif column.type == "TIMESTAMP WITH TIME ZONE" %}
+    make_timestamp(epoch_us({{ cell }}))
+{%- elif column.family in ("integer", "boolean", "time") %}
+    {{ cell }}
+{%- else %}
+    {{ cell }}::VARCHAR
+{%- endif %}{{ sep(loop) }}
+{% endfor %}
+FROM (
+{{ query }}
+)
+LIMIT {{ limit }}
+{% endmacro %}
+
 {# `columns` holds (name, whether it keeps its type). Names may repeat, so positions are used. #}
 {% macro first_rows(query, columns, limit) %}
 SELECT {% for _, typed in columns %}#{{ loop.index }}{% if not typed %}::VARCHAR{% endif %}{{ sep(loop, ", ") }}{% endfor %}

@@ -10,38 +10,13 @@ import openpyxl
 import pytest
 
 from nbsql.errors import DataError, OptionError, SourceError
-from nbsql.sources import File, open_source, text_rows
-from nbsql.sql import Column, Session, Sql
+from nbsql.sources import File, open_source, survey
+from nbsql.sql import Session, Sql
 
 CLEAN = "city,size,code,label\nZürich,1.5,007,yes\nOrléans,1200.25,12,no\nBern,3,040,yes\n"
 NAMES = ["city", "size", "code", "label"]
 ROWS = [("Zürich", 1.5, "007", "yes"), ("Orléans", 1200.25, "12", "no"), ("Bern", 3, "040", "yes")]
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
-
-
-@pytest.fixture
-def read(tmp_path):
-    """Open some content, and give the values that a model would see, by column."""
-    con = duckdb.connect()
-
-    def read(content, name="data.csv", expected=(), labels=(), verbatim=False, **options):
-        path = name if name == "-" else tmp_path / name
-        if content is not None:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        columns = [Column(*pair) for pair in dict(expected).items()]
-        with Session(con) as session:
-            source = open_source(
-                session, File(path, **options), columns, labels=labels, verbatim=verbatim
-            )
-            values = ", ".join(map(source.value, source.columns))
-            relation = session.relation(Sql(f"SELECT {values} FROM {source.relation}"))
-        rows = relation.fetchall()
-        assert con.sql("SHOW TABLES").fetchall() == []
-        read.written = con.sql(f"FROM {source.relation}").fetchall()
-        return {column.name: [row[n] for row in rows] for n, column in enumerate(source.columns)}
-
-    yield read
-    con.close()
 
 
 def by_column(rows=ROWS):
@@ -114,7 +89,7 @@ def test_a_glob_joins_files_saved_in_different_ways(read, tmp_path):
         ('x\nHello, you\n""\nWell, well\n\n', ["Hello, you", "", "Well, well"]),
         (",x,X\n0,a,b\n", ["a"]),
         ("Exported,today\n\nx,y\na,1\n", ["a"]),
-        ("x,y\n" + "word " * 600_000 + ",1\n", ["word " * 600_000]),
+        ("x,y\n" + "word " * 600_000 + ",1\n", [("word " * 600_000).strip()]),
         (("x,y\n" + "a,1\n" * 70_000 + "é,1\n").encode("cp1252"), ["a"] * 70_000 + ["é"]),
     ],
     ids=range(8),
@@ -127,8 +102,8 @@ def test_awkward_text(read, content, values):
     ("content", "message"),
     [
         (CLEAN + "Oslo,1,2,no,surplus\n", "Line 5 .* 5 fields"),
-        ("Title\n\n" + CLEAN + "Oslo,1\n", "Line 7 .* 2 fields"),
-        (CLEAN + "Oslo,1,2,no\n" * 60_000 + "Oslo\n", "Line 60005 "),
+        ("Title\n\n" + CLEAN + "Oslo,1,2,no,,6\n", "Line 7 .* 6 fields"),
+        (CLEAN + "Oslo,1,2,no\n" * 60_000 + "Oslo,1,2,no,5\n", "Line 60005 "),
         (CLEAN + '"Oslo,1,2,no\nRome,1,2,no\n', "Line 5 .* quote"),
         ("", "is empty"),
         (gzip.compress(CLEAN.encode())[:-20], "cannot be read"),
@@ -270,7 +245,7 @@ def test_a_word_for_a_trained_number_is_an_error(read):
 
 
 def test_a_large_file_is_checked_as_it_is_read(read, monkeypatch):
-    monkeypatch.setattr(text_rows, "FULL_SURVEY_LIMIT", 0)
+    monkeypatch.setattr(survey, "FULL_SURVEY_LIMIT", 0)
     start = ["1"] * 60_000
     assert read(column(*start, "NA"))["x"][-1] is None
     assert read(column(*start, "1.5"), expected={"x": "BIGINT"})["x"][-1] == 1.5

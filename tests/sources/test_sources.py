@@ -102,7 +102,7 @@ def test_queries(con, query):
 )
 def test_a_mistake_leaves_the_transaction_open(con, tmp_path, given, message):
     for suffix in ("parquet", "json", "csv"):
-        (tmp_path / f"broken.{suffix}").write_text("a,b\n1\n2,3\n")
+        (tmp_path / f"broken.{suffix}").write_text("a,b\n1,2,3\n2,3\n4,5\n")
     con.execute("BEGIN; INSERT INTO t VALUES (3, 'c')")
     with pytest.raises(SourceError, match=message):
         opened(con, given)

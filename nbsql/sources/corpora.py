@@ -1,0 +1,66 @@
+"""The field's own formats as delimited text: fastText lines, ARFF and a folder for each class."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import starmap, takewhile
+from pathlib import Path
+from statistics import mode
+
+from nbsql.errors import SourceError
+from nbsql.sources.delimited import Sheet, copied
+from nbsql.sources.file import File
+from nbsql.sources.layout import Layout, Row, distinct_names
+from nbsql.sources.paths import Stored, has_data_suffix
+
+_LABEL = r"(?<!\S)__label__(\S+)"
+_ATTRIBUTE = r"""(?i)@attribute\s+(?:'([^']+)'|"([^"]+)"|([^\s{]+))\s*(\{|string)?"""
+_ARFF_VALUE = r"""\s*(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,]*))\s*,"""
+
+
+def fasttext(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
+    def rows() -> Iterator[tuple[int, Row]]:
+        for number, line in enumerate(file.lines(), start=1):
+            if len(labels := re.findall(_LABEL, line)) > 1:
+                raise SourceError(f"Line {number} of {file.name} has several labels. Keep one.")
+            yield number, [re.sub(_LABEL, "", line).strip(), "".join(labels)]
+
+    return copied(file, rows(), Layout(("text", "label")))
+
+
+def arff(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
+    lines = (
+        (n, line.strip()) for n, line in enumerate(file.lines(), 1) if line.strip()[:1] not in "%"
+    )
+    heading = takewhile(lambda pair: pair[1].lower() != "@data", lines)
+    attributes = [found for _, line in heading if (found := re.match(_ATTRIBUTE, line))]
+    names = distinct_names([found[1] or found[2] or found[3] for found in attributes])
+    if not names:
+        raise SourceError(f"{file.name} has no @attribute.")
+
+    def values(number: int, line: str) -> tuple[int, Row]:
+        if line.startswith("{"):
+            raise SourceError(f"Line {number} of {file.name} is sparse. Save it as dense ARFF.")
+        cells = ("".join(parts).strip() for parts in re.findall(_ARFF_VALUE, line + ","))
+        return number, [
+            "" if cell == "?" else re.sub(r"\\[nrt]|\\(.)", lambda m: m[1] or " ", cell)
+            for cell in cells
+        ]
+
+    nominal = tuple(name for name, found in zip(names, attributes, strict=True) if found[4])
+    return copied(file, starmap(values, lines), Layout(names, codes=nominal))
+
+
+def folder(files: Sequence[Stored], options: File) -> Sheet:
+    """Each text has its subfolder's name as its label, or without subfolders its own as `file`."""
+    root = Path(options.path).expanduser().absolute()
+    texts = [file for file in files if file.path.parent != root] or files
+    suffix = mode([file.path.suffix for file in texts] or [".csv"])
+    if suffix.lower() != ".txt" and has_data_suffix(suffix):
+        example = Path(options.path, "**", f"*{suffix}")
+        raise SourceError(f"{options} is a folder. Name its files, as in '{example}'.")
+    rows = (
+        ["".join(file.as_text(options.encoding).lines()), file.path.relative_to(root).parts[0]]
+        for file in texts
+    )
+    names = ("text", "file" if texts[0].path.parent == root else "label")
+    return copied(Stored(root, str(options)), enumerate(rows), Layout(names))
