@@ -17,6 +17,7 @@ from nbsql.sql import Session, Sql, Template
 from nbsql.wording import spelt
 
 _sql = Template("cli/rows")
+_relations = Template("sql/relations")
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,12 @@ class Destination:
         else:
             ready = console.end_progress
             write_stream(session, query, sys.stdout, self.shape, generated=generated, ready=ready)
+
+    def write_relation(
+        self, con: Any, relation: Any, generated: Collection[str], inputs: Iterable[Path]
+    ) -> None:
+        with Session(con) as session:
+            self.write(session, _relations.everything(session.expose(relation)), generated, inputs)
 
     def show(self, con: Any, report: Report) -> None:
         if self.shape == "table":

@@ -45,20 +45,20 @@ def classify(
         raise click.UsageError("--all-rows is for filling in TRAIN, so leave it or NEW out.")
     to, scored = Destination(**destination), train if new is None else new
     file = store["db"] if to.into else inputs.database_for([train, scored], store)
-    verbatim = to.is_text
     with database.connect(file, "create" if to.into else "read") as con:
-        examples = inputs.as_source(train, reading)
+        rows = inputs.as_source(train, reading)
         model = nbsql.fit(
-            con, "classify", examples, database=database.MEMORY, estimate=console.tells, **fitting
+            con, "classify", rows, database=database.MEMORY, estimate=console.tells, **fitting
         )
-        with model.session() as session:
-            rows = inputs.rows_to_score(session, model, scored, reading, verbatim, new is None)
-            gaps = inputs.lacks_label(rows, model.plan.target) if new is None else None
-            if gaps and not all_rows:
-                rows = inputs.unlabelled(session, rows, model.plan.target)
-            tell_fitted(model)
-            options = decision | outputs
-            write_predictions(session, model, rows, options, to, inputs.files_of(train), gaps)
+        rows = inputs.as_source(scored, reading, to.is_text)
+        if new is None:
+            result = model.fill_labels(rows, all_rows=all_rows, **decision, **outputs)
+        else:
+            result = model.predict(rows, **decision, **outputs)
+        tell_fitted(model)
+        write_predictions(
+            model, result, outputs, to, [*inputs.files_of(train), *inputs.files_of(scored)]
+        )
 
 
 @command(*flags.DECISION, *flags.OUTPUTS, *flags.DESTINATION, *flags.STORE, *flags.READING)
@@ -86,9 +86,42 @@ def predict(
 
     given, to = _one_of(source, row), Destination(**destination)
     access: database.Access = "write" if to.into else "read"
-    with database.open_model(store, access) as model, model.session() as session:
-        rows = inputs.rows_to_score(session, model, given, reading, to.is_text)
-        write_predictions(session, model, rows, decision | outputs, to)
+    with database.open_model(store, access) as model:
+        result = model.predict(
+            inputs.rows_to_score(given, reading, to.is_text), **decision, **outputs
+        )
+        write_predictions(model, result, outputs, to, inputs.files_of(given))
+
+
+@command(*flags.DECISION, *flags.STORE, *flags.READING)
+@click.argument("source")
+@click.option("--all-classes", "probabilities", is_flag=True, help="Every class's probability.")
+@click.option("--prefix", metavar="TEXT", default="", help="Put before every added column's name.")
+@click.option("--joined", is_flag=True, help="Read the numbers from the model's tables.")
+def to_sql(
+    source: str,
+    probabilities: bool,
+    prefix: str,
+    joined: bool,
+    decision: Given,
+    store: Given,
+    reading: Given,
+) -> None:
+    """Print the query that scores SOURCE, to read or to run elsewhere.
+
+    \b
+    Example:
+      nbsql to-sql examples/prospects.csv
+    """
+    from nbsql.cli import database, inputs
+    from nbsql.cli.results import print_sql
+
+    with database.open_model(store) as model:
+        rows = inputs.as_source(source, reading)
+        query = model.to_sql(
+            rows, joined=joined, probabilities=probabilities, prefix=prefix, **decision
+        )
+        print_sql(f"{query};")
 
 
 @command(*flags.REASONS, *flags.DESTINATION, *flags.STORE, *flags.READING)
@@ -98,11 +131,15 @@ def predict(
     "--keep", metavar="COL,...", multiple=True, callback=values.names, help="Show these columns."
 )
 @click.option("--rows", "most", type=flags.COUNT, metavar="N", help="Only the first N rows.")
+@click.option("--detail", is_flag=True, help="List rules and other features singly.")
+@click.option("--positive", metavar="CLASS", help="In a table, give the reasons for this class.")
 def explain(
     source: str | None,
     row: dict[str, str] | None,
     keep: list[str] | None,
     most: int | None,
+    detail: bool,
+    positive: str | None,
     outputs: Given,
     destination: Given,
     store: Given,
@@ -121,27 +158,24 @@ def explain(
     from nbsql.cli import database, inputs
     from nbsql.cli.results import Destination, print_text
     from nbsql.cli.views.reasons import reasons_text
-    from nbsql.scoring import Input
-    from nbsql.scoring.explanation import OUTPUTS, explanation_query
 
     given, to = _one_of(source, row), Destination(**destination)
     prefix, kept = outputs.pop("prefix", ""), keep or []
-    if outputs and to.shape != "table":
+    gives_reasons = to.shape == "table" and not detail
+    if (outputs or positive) and not gives_reasons:
         raise click.UsageError(
-            "--reasons and --against shape the table: add --format table, or give them to predict."
+            "--reasons, --against and --positive shape the table: add --format table and leave out "
+            "--detail, or give them to predict."
         )
     access: database.Access = "write" if to.into else "read"
-    with database.open_model(store, access) as model, model.session() as session:
-        rows = inputs.rows_to_score(session, model, given, reading, to.is_text)
+    with database.open_model(store, access) as model:
+        rows = inputs.rows_to_score(given, reading, to.is_text)
         console.step = "Explaining"
-        if to.shape == "table":
-            print_text(reasons_text(session, model, rows, kept, most, **outputs))
+        if gives_reasons:
+            print_text(reasons_text(model, rows, kept, most, positive, **outputs))
         else:
-            rows = inputs.first_rows(rows, most) if most else rows
-            query = explanation_query(
-                model.scorer(session, rows.absent), Input.of(rows), kept, prefix
-            )
-            to.write(session, query, [prefix + name for name in OUTPUTS], rows.files)
+            result = model.explain(rows, kept, prefix, detail=detail, limit=most)
+            to.write_relation(model.con, result, result.columns[-5:], inputs.files_of(given))
 
 
 @command(*flags.DECISION, flags.FORMAT, *flags.STORE, *flags.READING)

@@ -53,7 +53,9 @@ class Folds:
 
     def has_an_empty_fold(self) -> bool:
         wanted = len(self.numbers) + self._in_time
-        return bool(self._by and self._rows.session.value(_sql.filled(self._rows.relation)) < wanted)
+        return bool(
+            self._by and self._rows.session.value(_sql.filled(self._rows.relation)) < wanted
+        )
 
     def check_none_empty(self) -> None:
         if self.has_an_empty_fold():

@@ -50,23 +50,26 @@ class Cast:
     def ref(self) -> Sql:
         return self._variable(Sql()).ref
 
-    def of(self, cell: Sql, given: Column | None) -> Variable:
-        """Read `cell`, whose type is that of `given`. A stored macro cannot know it: None."""
+    def of(self, cell: Sql, given: Column | None, to_group: bool = False) -> Variable:
+        """Read `cell`, whose type is that of `given`. A stored macro cannot know it: None.
+
+        A level is text, unless it is read `to_group` by and has a type that groups faster.
+        """
         if given:
             self._check(given)
-        return self._variable(self._expression(cell, given))
+        return self._variable(self._expression(cell, given, to_group))
 
     def _variable(self, expression: Sql) -> Variable:
         return Variable(f"{self.form}_{self.column.name}", expression)
 
-    def _expression(self, cell: Sql, given: Column | None) -> Sql:
+    def _expression(self, cell: Sql, given: Column | None, to_group: bool) -> Sql:
         trained = self.column
         family = given.family if given else None
         may_be_zoned = is_zoned(given or trained)
         if self.form == "level" and (trained.family, family) in _RETYPED:
             return _sql.retyped_level(cell, trained.family, family)
-        if self.form == "level" and family in ("enum", "boolean", *_NUMBERS):
-            return cell  # These group fastest as they are.
+        if self.form == "level" and to_group and family in ("enum", "boolean", *_NUMBERS):
+            return cell
         if self.form in ("level", "text"):
             return _sql.as_text(cell, may_be_zoned)
         if self.form == "map":

@@ -30,7 +30,10 @@ class WeightedRows:
     def variables(self, casts: Iterable[Cast]) -> list[Variable]:
         """The casts as working columns over these rows."""
         given = {cast: find_column(self.columns, cast.column.name, "feature") for cast in casts}
-        return [cast.of(identifier(column.name), column) for cast, column in given.items()]
+        return [
+            cast.of(identifier(column.name), column, to_group=True)
+            for cast, column in given.items()
+        ]
 
     def with_row_numbers(self) -> "WeightedRows":
         if self.numbered:

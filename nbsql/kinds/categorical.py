@@ -1,7 +1,7 @@
 """Levels, and finding a cell among them however it is spelt."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -42,16 +42,19 @@ class Categorical(Discrete):
         return min(_MOST_HELD_LEVELS, _MOST_HELD_NUMBERS // classes)
 
     def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Term]:
+        column, text = feature.columns[0], feature.cell
         if table.rows is None:
-            return [Bag((_sql.spellings(feature.cell),), by_spelling=True)]
-        column, text = feature.columns[0], _text(feature.casts[0])
+            return [Bag((_sql.spellings(text),), by_spelling=True)]
         levels, aliases = _levels(table), _aliases(column, table)
+        plain = _plain(column, text, aliases)
         values = [*levels, *([None] if None in table.rows else [])]
         positions = {level: number for number, level in enumerate(values, 1)}
         unknown = len(values) + 1
         by_alias = {alias: positions.get(level, unknown) for alias, level in aliases.items()}
-        index = _sql.index(text, position(text, levels), by_alias, positions.get(None), unknown)
-        return [Lookup(_sql.level(text, levels, aliases), index, values)]
+        index = _sql.index(
+            text, position(text, levels), by_alias, plain, positions.get(None), unknown
+        )
+        return [Lookup(_sql.level(text, levels, aliases, plain), index, values)]
 
 
 def spell_level(column: Column, key: Sql) -> Sql:
@@ -63,14 +66,17 @@ def known_level(cast: Cast, scope: Scope) -> Sql:
     """A cell as the column's own feature spells it. One that is no level there stays as it is."""
     column, table = cast.column, scope.levels.get(cast.column.name)
     if table:
-        level = _sql.level(_text(cast), _levels(table), _aliases(column, table))
+        text, aliases = cast.ref, _aliases(column, table)
+        level = _sql.level(text, _levels(table), aliases, _plain(column, text, aliases))
     else:
         level = spell_level(column, cast.ref)
     return scope.define("found", f"value_{column.name}", level)
 
 
-def _text(cast: Cast) -> Sql:
-    return _sql.spell(cast.ref, True)
+def _plain(column: Column, text: Sql, aliases: Iterable[str]) -> Sql:
+    """The cell's plain spelling, by only those steps that could lead to one of the aliases."""
+    numeric = any(alias.lstrip("-")[:1].isdigit() for alias in aliases)
+    return _sql.plain(text, column.family == "text", numeric)
 
 
 def _levels(table: LogProbabilities) -> list[str]:

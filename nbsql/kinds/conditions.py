@@ -43,10 +43,7 @@ def describe(path: Sequence[Answer], columns: Sequence[Column]) -> str:
 def _condition(cast: Cast, answers: list[Answer]) -> str:
     name = cast.column.name
     name = name if name.isidentifier() else identifier(name)
-    if cast.form == "level":
-        text = _among_levels(name, answers)
-    else:
-        text = _between(name, cast, answers)
+    text = _among_levels(name, answers) if cast.form == "level" else _between(name, cast, answers)
     if not all(question.missing == said_yes for question, said_yes in answers):
         return text
     return f"({text} OR {name} IS NULL)" if text else f"{name} IS NULL"

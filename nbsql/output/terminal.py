@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from nbsql import wording
 from nbsql.sql import Column, Session, Sql, Template
-from nbsql.wording import printable as printable
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType

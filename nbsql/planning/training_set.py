@@ -11,7 +11,6 @@ from nbsql.sources import Source
 from nbsql.sql import Column, Session, Sql, Template, find_column, literal
 
 _sql = Template("planning/training_set")
-_relations = Template("sql/relations")
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,7 @@ class Roles:
         given = [find_column(source.columns, column.name, "feature") for column in self.columns]
         check_unreserved(given)
         label, weighted = find_column(source.columns, self.target.name, "target"), bool(self.weight)
-        # Folds and samples follow the rows' numbers, which a copy's own ids give only if it is in order.
-        position = source.position if not source.costly else None
-        if source.costly and not session.value(_relations.keeps_order()):
-            position = _sql.position()
+        position = None if source.costly else source.position
         relation = _sql.rows(
             source.relation,
             position,
@@ -89,7 +85,7 @@ class Roles:
         numbered = bool(position)
         if source.costly:
             relation = session.copy("rows", relation)
-            if not numbered and all(column.name.lower() != "rowid" for column in given):
+            if all(column.name.lower() != "rowid" for column in given):
                 relation, numbered = _sql.with_rowid(relation), True
         sizes = session.scratch("class_sizes", _sql.class_sizes(relation, weighted))
         labelled, unlabelled, class_count, bad_weights = session.rows(_sql.summary(sizes))[0]

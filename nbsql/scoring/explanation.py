@@ -6,7 +6,7 @@ from nbsql.data.casts import is_zoned
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import Scope
 from nbsql.scoring.decision import own_log_priors
-from nbsql.scoring.inputs import Input, output_name
+from nbsql.scoring.inputs import Input, check_free, output_name
 from nbsql.scoring.joined import contributions
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.scoring.scores import Scoring
@@ -36,7 +36,7 @@ def explanation_query(
     names = [output_name(prefix, name) for name in OUTPUTS]
     if not isinstance(keep, Sql):
         kept = [find_column(rows.source.columns if rows.source else (), name).name for name in keep]
-        rows.check_free(names, kept)
+        check_free(names, kept)
         keep = literal(kept)
     chain, terms, cells = _taken_apart(scorer, rows)
     lines = _lines(scorer, terms, cells, _joined.every_class(scorer.classes), detail)

@@ -48,7 +48,7 @@ def _in_each_class(
     if isinstance(term, Formula):
         return (term.score(literal(index + 1)) for index in indexes)
     if isinstance(term, Measurement):
-        rests = _rests_that_matter(table) or [None] * len(indexes)
+        rests = _rests_that_matter(table) or [0.0] * len(indexes)
         curves = zip(table.means, table.variances, rests, strict=True)
         return (_gaussian.log_density(term.number, *curve) for curve in curves)
     if isinstance(term, Amount):
@@ -61,8 +61,8 @@ def _in_each_class(
     fields = list(map(identifier, scorer.classes.names))
     row = _sql.row(_rows(scorer, feature, term), fields, term.index)
     row = scope.define("looked_up", f"log_p_{feature.name}", row)
-    amount = term.amount and scope.define("looked_up", f"amount_{feature.name}", term.amount)
-    return (_sql.field(row, field, amount) for field in fields)
+    scale = term.amount and scope.define("looked_up", f"amount_{feature.name}", term.amount)
+    return (_sql.field(row, field, scale) for field in fields)
 
 
 def as_list(scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None) -> Variable:

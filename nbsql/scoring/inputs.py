@@ -7,12 +7,11 @@ from nbsql.data import WeightedRows
 from nbsql.data.casts import check_unreserved
 from nbsql.errors import ColumnError, OptionError
 from nbsql.sources import Source
-from nbsql.sql import Column, Session, Sql, Template, find_column, identifier, literal
+from nbsql.sql import Column, Sql, Template, find_column, identifier, literal
 from nbsql.sql.columns import fold_case
 from nbsql.sql.fragments import RESERVED_PREFIX
 
 _sql = Template("scoring/steps")
-_relations = Template("sql/relations")
 
 
 @dataclass(frozen=True)
@@ -22,19 +21,13 @@ class Input:
     relation: Sql
     source: Source | None = None
 
-    needs_sorting: bool = False
-    """Whether the connection would not keep the rows in order by itself."""
-
     record: Sql | None = None
     """In a scalar macro, the struct that is the row."""
 
     @classmethod
-    def of(cls, source: Source, session: Session | None = None) -> "Input":
-        """Give the session if the result must be in the source's order."""
+    def of(cls, source: Source) -> "Input":
         check_unreserved(source.columns)
-        return cls(
-            source.relation, source, bool(session and not session.value(_relations.keeps_order()))
-        )
+        return cls(source.relation, source)
 
     @classmethod
     def of_training(cls, rows: WeightedRows, target: Column | None = None) -> "Input":
@@ -51,7 +44,7 @@ class Input:
 
     def first(self, count: int) -> "Input":
         assert self.source
-        relation = _sql.first(self.relation, count, self.needs_sorting)
+        relation = _sql.first(self.relation, count)
         size = min(count, self.size or count)
         source = replace(self.source, relation=relation, position=None, rows=size)
         return replace(self, relation=relation, source=source)
@@ -72,15 +65,16 @@ class Input:
             return None
         return [each.name for each in self.source.columns if each.name not in self.source.absent]
 
-    def check_free(self, outputs: Collection[str], kept: Collection[str] | None = None) -> None:
-        """Refuse input columns named like outputs: DuckDB would rename one of the two unasked."""
-        taken = set(map(fold_case, outputs))
-        for name in (self.names or ()) if kept is None else kept:
-            if fold_case(name) in taken:
-                raise ColumnError(
-                    f"The source already has a column named {name!r}. Name the outputs "
-                    "differently with prefix= (--prefix), or leave that column out."
-                )
+
+def check_free(outputs: Collection[str], kept: Collection[str] | None) -> None:
+    """Refuse input columns named like outputs: DuckDB would rename one of the two unasked."""
+    taken = set(map(fold_case, outputs))
+    for name in kept or ():
+        if fold_case(name) in taken:
+            raise ColumnError(
+                f"The source already has a column named {name!r}. Name the outputs "
+                "differently with prefix= (--prefix), or leave that column out."
+            )
 
 
 def output_name(prefix: str, name: str) -> str:

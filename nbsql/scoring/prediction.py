@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nbsql.checks import check_whole
 from nbsql.errors import OptionError
 from nbsql.scoring.explanation import reasons_chain
-from nbsql.scoring.inputs import output_name
+from nbsql.scoring.inputs import check_free, output_name
 from nbsql.scoring.scores import Scoring
 from nbsql.sql import Sql, Template, literal
 
@@ -35,7 +35,7 @@ def prediction_query(scoring: Scoring, outputs: Outputs) -> Sql:
     """One row out for each row in, in the same order."""
     rows = scoring.rows
     columns = {output_name(outputs.prefix, n): sql for n, sql in _columns(scoring, outputs).items()}
-    rows.check_free(columns)
+    check_free(columns, rows.names)
     if outputs.reasons or outputs.against:
         chain, reasons = reasons_chain(scoring, outputs.reasons, outputs.against)
         return _sql.rows_out(chain, rows.names, columns, reasons)

@@ -108,8 +108,8 @@ def _log_probabilities(
     table = tables["log_probabilities"]
     most = {f.name: f.kind.most_held_values(f.columns, len(classes)) for f in features}
     found = {
-        name: LogProbabilities(*row, None)
-        for name, *row in session.rows(_sql.sizes(table, classes))
+        name: LogProbabilities(size, pairs, defaults, None)
+        for name, size, pairs, defaults in session.rows(_sql.sizes(table, classes))
     }
     # Sizes are estimates, so the doubtful are fetched too.
     if small := [name for name, each in found.items() if each.size <= 2 * most[name]]:

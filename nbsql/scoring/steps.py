@@ -43,6 +43,12 @@ class Step:
         return working_name(self.label)
 
     @property
+    def is_short(self) -> bool:
+        """Whether its variables fit on one line."""
+        length = sum(len(each.expression) + len(each.label) for each in self.variables)
+        return length < (170 if len(self.variables) == 1 else 110)
+
+    @property
     def heading(self) -> str:
         return _HEADINGS[self.label]
 
@@ -77,7 +83,7 @@ def as_ctes(
     outputs: names that a macro must refuse among its columns.
     """
     joins = any(step.joins for step in steps)
-    numbered = from_one or spread or joins or rows.needs_sorting
+    numbered = from_one or spread or joins
     position = rows.source.position if rows.source and not from_one else None
     refused = [] if rows.source else outputs
     first = None

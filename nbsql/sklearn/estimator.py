@@ -206,7 +206,9 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             kept = [name for name in features or names if name not in exclude]
             kinds = dict.fromkeys(kept, self.kinds) if self.kinds else {}
         taken = {name.lower() for name in names}
-        group, time = ((_by_name(each, names) or [None])[0] for each in (self.group, self.time))
+        group, time = (
+            next(iter(_by_name(each, names) or ()), None) for each in (self.group, self.time)
+        )
         return FitOptions(
             **self.get_params(deep=False)
             | {"features": features, "exclude": exclude, "kinds": kinds, "priors": self._priors()}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,11 @@ from nbsql.errors import SourceError
 from nbsql.sources import database, frames, paths
 from nbsql.sources.file import File
 from nbsql.sources.formats import open_file
-from nbsql.sources.readings import Purpose
+from nbsql.sources.inference import Purpose
 from nbsql.sources.source import Source
-from nbsql.sql import Column, Session
+from nbsql.sql import Column, Session, Template
+
+_sql = Template("sources/relations")
 
 
 def open_source(
@@ -22,13 +25,19 @@ def open_source(
     verbatim: bool = False,
     labels: Collection[str] = (),
 ) -> Source:
-    """Open a table, view, query, file, glob, relation or data frame.
+    """Open a table, view, query, file, glob, folder, relation or data frame.
 
     The other arguments concern files of text. `expected` holds a model's columns, which are read
     by their training types. `labels` names columns whose spelling must survive. With `verbatim`,
     every column stays the text it was, and `Source.parsed` gives the values meant.
     """
-    purpose = Purpose(expected, labels, verbatim)
+    opened = _open(session, source, Purpose(expected, labels, verbatim))
+    if session.setting("preserve_insertion_order"):
+        return opened
+    return replace(opened, relation=_sql.in_order(opened.relation), position=None, costly=True)
+
+
+def _open(session: Session, source: Any, purpose: Purpose) -> Source:
     if isinstance(source, File):
         return open_file(session, source, purpose)
     if isinstance(source, os.PathLike):

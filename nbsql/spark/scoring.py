@@ -12,6 +12,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from nbsql.checks import picked
 from nbsql.scoring import Decision, Input, Scorer
+from nbsql.scoring.inputs import check_free
 from nbsql.scoring.prediction import Outputs, prediction_query
 from nbsql.scoring.scores import Scoring
 from nbsql.sources import Source
@@ -55,7 +56,7 @@ def scored(stored: StoredModel, dataframe: DataFrame, options: Mapping[str, Any]
     run = shipped(task)
     with task.con:
         schema = from_arrow_schema(task.score(frame.empty(names)).schema, prefer_timestamp_ntz=True)
-    whole.check_free(schema.names)
+    check_free(schema.names, whole.names)
 
     def nbsql_predict(batches: Iterator[tuple[pa.Array, ...]]) -> Iterator[pa.Array]:
         return run(batches)

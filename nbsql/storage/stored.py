@@ -28,6 +28,10 @@ _log = logging.getLogger("nbsql")
 class StoredModel:
     """It follows the model in the database, whoever changes that."""
 
+    metadata: Metadata
+    _scorer: Scorer | None
+    _single: SingleScorer | None
+
     def __init__(self, con: Any, schema: ModelSchema, metadata: Metadata | None = None) -> None:
         self.con, self.schema = con, schema
         if metadata:
@@ -86,7 +90,7 @@ class StoredModel:
             rows = one_row(scorer, self.by_training_name(source))
         else:
             rows = open_source(session, source, [*plan.columns, *[plan.target] * labelled])
-        return scorer.without_evidence_from(rows.absent), Input.of(rows, session)
+        return scorer.without_evidence_from(rows.absent), Input.of(rows)
 
     def by_training_name(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Values keyed as the model spells its columns. An unknown name is an error."""
@@ -119,8 +123,7 @@ class StoredModel:
 
     def _adopt(self, metadata: Metadata) -> None:
         self.metadata = metadata
-        self._scorer: Scorer | None = None
-        self._single: SingleScorer | None = None
+        self._scorer = self._single = None
 
     def _own_tables(self) -> Tables:
         return {name: self.schema.member(name) for name in TABLES}

@@ -1,27 +1,12 @@
 {# A prediction query's columns, reshaped. #}
 
-{# Rows that lack a label get their prediction as one. The others keep theirs, and get no outputs. #}
-{% macro filled_in(query, lacks_label, target, is_text, prediction, outputs) %}
-SELECT * REPLACE (
-{% for output in outputs %}
-    CASE WHEN {{ lacks_label }} THEN {{ output | name }} END AS {{ output | name }},
-{% endfor %}
-    CASE WHEN {{ lacks_label }} THEN {{ prediction | name }}{% if is_text %}::VARCHAR{% endif %} ELSE {{ target | name }} END AS {{ target | name }}
-)
-FROM (
-{{ query }}
-)
-{% endmacro %}
-
-{% macro flattened(query, outputs, flat) %}
+{% macro flattened(relation, outputs, flat) %}
 SELECT
     * EXCLUDE ({{ outputs | map("name") | join }}),
 {% for name, expression in flat.items() %}
     {{ expression }} AS {{ name | name }}{{ sep(loop) }}
 {% endfor %}
-FROM (
-{{ query }}
-)
+FROM {{ relation }}
 {% endmacro %}
 
 {% macro map_value(column, number) %} map_values({{ column | name }})[{{ number }}] {% endmacro %}
@@ -35,12 +20,10 @@ nullif(array_to_string(list_transform({{ column | name }}, lambda nb__reason:
 {% endmacro %}
 
 {# (top classes, reasons, against, the kept columns as text) #}
-{% macro explained(query, prefix, kept) %}
+{% macro explained(relation, prefix, kept) %}
 SELECT
     {{ (prefix ~ "top_classes") | name }}, {{ (prefix ~ "reasons") | name }}, {{ (prefix ~ "against") | name }}
     {%- for name in kept %}, {{ name | name }}::VARCHAR{% endfor %}
 
-FROM (
-{{ query }}
-)
+FROM {{ relation }}
 {% endmacro %}

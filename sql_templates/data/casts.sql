@@ -25,15 +25,19 @@ coalesce(try({{ cell }}::BOOLEAN)::VARCHAR, {{ cell }}::VARCHAR) COLLATE C
 {% elif trained == "boolean" %}
 CASE {{ cell }} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {{ cell }}::VARCHAR END
 {% elif given == "boolean" %}
-{{ cell }}::INTEGER
+{{ cell }}::INTEGER::VARCHAR
 {% else %}
 nullif({{ trimmed(cell) }}, 'nan')
 {% endif %}
 {% endmacro %}
 
+{% macro trimmed(cell) %} {{ without_zeros(lowered(as_text(cell, false))) }} COLLATE C {% endmacro %}
+
+{% macro lowered(text) %} lower(trim(nfc_normalize({{ text }}))) {% endmacro %}
+
 {# What 7, 7.0 and '7' share; or a date and its midnight. #}
-{% macro trimmed(cell) %}
-regexp_replace(lower(trim(nfc_normalize({{ cell }}::VARCHAR))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C
+{% macro without_zeros(text) %}
+regexp_replace({{ text }}, '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2')
 {% endmacro %}
 
 {% macro items(cell, may_be_zoned) %}

@@ -1,21 +1,29 @@
 {# Levels, stored as text. #}
-{% from "data/casts.sql" import trimmed %}
+{% from "data/casts.sql" import lowered, trimmed, without_zeros %}
 
 {% macro spell(key, is_text) %}
 {% if is_text %}{{ key }}::VARCHAR{% else %}nullif({{ trimmed(key) }}, 'nan'){% endif %}
 {% endmacro %}
 
 {# What the spellings of one level share: ' Paris', 'PARIS' and 'Ｐａｒｉｓ'; 7 and 7.0. #}
-{% macro plain(cell) %}
-{% set narrow %}translate(lower({{ cell }}::VARCHAR), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz'){% endset %}
-{% set text %}CASE WHEN strlen({{ cell }}::VARCHAR) > length({{ cell }}::VARCHAR) THEN {{ narrow }} ELSE {{ cell }}::VARCHAR END{% endset %}
-{{ trimmed(text) }}
+{% macro plain(text, narrow=true, numeric=true) %}
+{% set lower = narrowed(lowered(text)) if narrow else lowered(text) %}
+{{ without_zeros(lower) if numeric else lower }} COLLATE C
+{% endmacro %}
+
+{% macro narrowed(text) %}
+translate({{ text }}, '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz')
+{% endmacro %}
+
+{# The same for every row of a large input: translate() is slow, and ASCII does not need it. #}
+{% macro quickly_plain(text) %}
+CASE WHEN strlen({{ text }}) = length({{ text }}) THEN {{ plain(text, false) }} ELSE {{ plain(text) }} END
 {% endmacro %}
 
 {# Each level with its plain spelling, unless another level shares that. #}
 {% macro with_spellings(smoothed) %}
 WITH spelt AS (
-    SELECT feature, any_value(value) AS value, {{ plain(sql("value")) }} AS spelling
+    SELECT feature, any_value(value) AS value, {{ quickly_plain(sql("value")) }} AS spelling
     FROM (SELECT DISTINCT feature, value FROM counts)
     GROUP BY feature, spelling
     HAVING count(*) = 1
@@ -26,15 +34,17 @@ FROM (
 {% endmacro %}
 
 {# Only a cell that matches no level exactly is respelt. An unknown one stays as it is. #}
-{% macro level(text, levels, aliases) %}
-CASE WHEN list_contains({{ levels | texts }}, {{ text }}) THEN {{ text }} ELSE {% if none in aliases.values() %}nullif({% endif %}coalesce(({{ aliases.values() | texts }})[list_position({{ aliases | texts }}, {{ plain(text) }})], {{ text }}){% if none in aliases.values() %}, 'nan'){% endif %} END
+{% macro level(text, levels, aliases, plain) %}
+{% set respelt %}coalesce(({{ aliases.values() | texts }})[list_position({{ aliases | texts }}, {{ plain }})], {{ text }}){% endset %}
+CASE WHEN {{ text }} IN {{ levels | texts }} THEN {{ text }}
+    ELSE {% if none in aliases.values() %}nullif({{ respelt }}, 'nan'){% else %}{{ respelt }}{% endif %} END
 {% endmacro %}
 
-{% macro index(text, exact, by_alias, missing, unknown) %}
+{% macro index(text, exact, by_alias, plain, missing, unknown) %}
 coalesce(
     {{ exact }},
     CASE WHEN {{ text }} IS NULL THEN {{ missing or unknown }} END,
-    ({{ by_alias.values() | integers }})[list_position({{ by_alias | texts }}, {{ plain(text) }})],
+    ({{ by_alias.values() | integers }})[list_position({{ by_alias | texts }}, {{ plain }})],
     {{ unknown }})
 {% endmacro %}
 
@@ -42,6 +52,6 @@ coalesce(
    exact one. The marks keep the two apart. #}
 {% macro key() %} coalesce('~' || spelling, '=' || value, '?') {% endmacro %}
 
-{% macro spellings(cell) %}
-['=' || {{ cell }}::VARCHAR, coalesce('~' || {{ plain(cell) }}, '?')]
+{% macro spellings(text) %}
+['=' || {{ text }}, coalesce('~' || {{ quickly_plain(text) }}, '?')]
 {% endmacro %}

@@ -13,8 +13,6 @@
 )
 {% endmacro %}
 
-{% macro position() %} row_number() OVER () - 1 {% endmacro %}
-
 {% macro weight(cell) %}
 CASE WHEN isfinite(try_cast({{ cell }} AS DOUBLE)) THEN try_cast({{ cell }} AS DOUBLE) END
 {% endmacro %}

@@ -9,7 +9,7 @@ SELECT
 {% if names is none %}
     COLUMNS(lambda nb__name: NOT starts_with(nb__name COLLATE C, 'nb__')),
 {% elif names %}
-    {% for name in names %}r.{{ name | name }}{{ sep(loop, ", ") }}{% endfor %},
+    {{ names | map("name") | join }},
 {% endif %}
 {% for name, expression in outputs.items() %}
     {{ expression }} AS {{ name | name }}{{ sep(loop) }}

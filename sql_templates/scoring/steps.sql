@@ -9,7 +9,7 @@ WITH {% if input %}{{ input }}, {% endif %}
 {% set earlier = loop.previtem.name if not loop.first else sql("nb__spread") if spread else sql("nb__input") if input else relation %}
 {% for cte in step.before %}{{ cte }}, {% endfor %}
 {{ step.name }} AS NOT MATERIALIZED (  {{ step.heading | comment }}
-{% if step.variables | map(attribute="expression") | map("length") | sum < 150 and step.variables | length < 3 %}
+{% if step.is_short %}
     SELECT *{% for variable in step.variables %}, {{ variable.expression | indent }} AS {{ variable.name }}{% endfor %}
 
 {% else %}
@@ -64,6 +64,4 @@ COLUMNS(lambda nb__name: (CASE WHEN list_contains({{ names | texts }}, lower(nb_
 
 {% macro renumbered(rows) %} (SELECT * EXCLUDE (nb__row), nb__row AS nb__example FROM {{ rows }}) {% endmacro %}
 
-{% macro first(rows, count, needs_sorting) %}
-(FROM {{ rows }}{% if needs_sorting %} ORDER BY row_number() OVER () ASC{% endif %} LIMIT {{ count }})
-{% endmacro %}
+{% macro first(rows, count) %} (FROM {{ rows }} LIMIT {{ count }}) {% endmacro %}

@@ -8,12 +8,13 @@ from nbsql.cli.results import Report
 from nbsql.cli.views import layout
 from nbsql.cli.views.layout import facts, left_off, section, table
 from nbsql.cli.views.summary import estimate, rows_used
-from nbsql.description import Description
+from nbsql.description import Description, ModelTables
 from nbsql.errors import ColumnError, suggestion
 from nbsql.model import Model
 from nbsql.output.terminal import bar
-from nbsql.sql import Template
+from nbsql.sql import Session, Template
 from nbsql.sql.columns import fold_case
+from nbsql.storage import stored_model
 from nbsql.wording import MISSING, count, counted, decimal, named_value, quoted, spelt
 
 _sql = Template("cli/describe")
@@ -43,9 +44,9 @@ class Curve(NamedTuple):
 
 
 def description_report(model: Model, wanted: Sequence[str] | None, most: int) -> Report:
-    about, tables = model.describe(), model.tables
+    about, tables = model.describe(), ModelTables.of(stored_model(model))
     names = _chosen(model, wanted) if wanted else [each.name for each in about.features]
-    with model.session() as session:
+    with Session(model.con) as session:
         curves = [Curve(*row) for row in session.rows(tables.curves()) if row[0] in names]
         discrete = sorted(set(names) - {curve.feature for curve in curves})
         query = _sql.top_values(tables.conditionals(), tables.importance(True), discrete, most)
@@ -73,12 +74,12 @@ def description_report(model: Model, wanted: Sequence[str] | None, most: int) ->
 def _chosen(model: Model, wanted: Sequence[str]) -> list[str]:
     """The features with these names, or over these columns."""
     by_name = defaultdict(list)
-    for feature in model.plan.features:
+    for feature in model.record.plan.features:
         for name in (feature.name, *(column.name for column in feature.columns)):
             by_name[fold_case(name)].append(feature.name)
     for name in wanted:
         if fold_case(name) not in by_name:
-            hint = suggestion(name, (feature.name for feature in model.plan.features))
+            hint = suggestion(name, (feature.name for feature in model.record.plan.features))
             raise ColumnError(f"The model has no feature {name!r}. {hint}")
     return list(dict.fromkeys(found for name in wanted for found in by_name[fold_case(name)]))
 
@@ -96,7 +97,7 @@ def _overview(about: Description) -> str:
 
 
 def _classes(model: Model, about: Description) -> str:
-    bags = {f.name for f in model.plan.features if f.kind.counts_terms(f.columns)}
+    bags = {f.name for f in model.record.plan.features if f.kind.counts_terms(f.columns)}
     smooth = {f.name for f in about.features if f.kind in ("gaussian", "kde")}
     shown = about.classes[: layout.MOST_CLASSES]
     rows: list[tuple[Any, ...]] = []

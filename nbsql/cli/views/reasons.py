@@ -6,15 +6,15 @@ from itertools import islice
 from typing import Any
 
 from nbsql.cli.console import styled
-from nbsql.cli.inputs import first_rows
 from nbsql.cli.views import layout
 from nbsql.cli.views.layout import faint, page, section
+from nbsql.data import Classes
 from nbsql.model import Model
 from nbsql.output.terminal import aligned, bar
-from nbsql.scoring import Scorer
+from nbsql.scoring.decision import own_log_priors
 from nbsql.scoring.explanation import PRIOR
-from nbsql.sources import Source
-from nbsql.sql import Session, Template, find_column
+from nbsql.sql import Column, Session, Template, find_column
+from nbsql.storage import stored_model
 from nbsql.wording import named_value, percent, shortened, spelt
 
 _sql = Template("cli/predictions")
@@ -28,21 +28,36 @@ Line = tuple[str, str, float]
 
 
 def reasons_text(
-    session: Session,
     model: Model,
-    rows: Source,
+    source: Any,
     keep: Sequence[str],
     most: int | None,
+    positive: str | None,
     reasons: int = 5,
     against: int = 3,
 ) -> str:
     shown = most or _USUAL_ROWS
-    kept = [find_column(rows.columns, name).name for name in keep]
-    options = {"reasons": reasons, "against": against, "top_k": 2, "prefix": _PREFIX}
-    query = model.prediction_query(session, first_rows(rows, shown + 1), options)
-    found = session.rows(_sql.explained(query, _PREFIX, kept))
-    scorer = model.scorer(session)
-    lines = [_lines(scorer, *row[:3]) for row in found[:shown]]
+    result = model.predict(
+        source,
+        positive=positive,
+        reasons=reasons,
+        against=against,
+        top_k=len(model.classes) if positive else 2,
+        prefix=_PREFIX,
+        limit=shown + 1,
+    )
+    columns = [Column(name, "") for name in result.columns if not name.startswith(_PREFIX)]
+    kept = [find_column(columns, name).name for name in keep]
+    with Session(model.con) as session:
+        classes = stored_model(model).scorer(session).classes
+        found = session.rows(_sql.explained(session.expose(result), _PREFIX, kept))
+    if positive:
+        label = classes.labels[classes.index(positive, "positive")]
+        found = [
+            (top and sorted(top, key=lambda each: each["class"] != label)[:2], *rest)
+            for top, *rest in found
+        ]
+    lines = [_lines(classes, *row[:3]) for row in found[:shown]]
 
     drawn = iter(_drawn([line for row in lines for line in row]))
     blocks = []
@@ -60,10 +75,10 @@ def reasons_text(
     return page(*blocks, "\n".join(map(faint, notes))) if blocks else "No rows."
 
 
-def _lines(scorer: Scorer, top: Any, in_favour: Any, against: Any) -> list[Line]:
+def _lines(classes: Classes, top: Any, in_favour: Any, against: Any) -> list[Line]:
     if not top:
         return []
-    first, second = (scorer.log_priors[scorer.classes.index(c["class"], "class")] for c in top)
+    first, second = (own_log_priors(classes)[classes.index(c["class"], "class")] for c in top)
     lines = [
         ("" if rank else side, named_value(reason["feature"], reason["value"]), reason["evidence"])
         for side, reasons in (("for", in_favour), ("against", against))

@@ -67,7 +67,7 @@ def telling_change(model: Model) -> Iterator[None]:
         event = model.record.history[-1]
         text = f"{_DONE[event.operation]} {counted(event.rows, 'row')}"
         if event.unlabelled_rows:
-            fate = "and" if model.plan.semi_supervision else "leaving out"
+            fate = "and" if model.record.plan.semi_supervision else "leaving out"
             text += f", {fate} {count(event.unlabelled_rows)} without a label"
         console.tell(f"{text}. {model.name!r} now holds {counted(model.record.rows, 'row')}.")
 
@@ -77,9 +77,9 @@ def models_report(models: Sequence[Model]) -> Report:
     rows = [
         (
             model.name,
-            model.plan.target.name,
-            model.plan.method,
-            len(model.plan.columns),
+            model.record.plan.target.name,
+            model.record.plan.method,
+            len(model.record.plan.columns),
             model.record.rows,
             model.record.history[-1].at,
         )
@@ -91,7 +91,7 @@ def models_report(models: Sequence[Model]) -> Report:
 
 def _kinds(model: Model) -> list[str]:
     names: dict[str, list[str]] = {}
-    for feature in model.plan.features:
+    for feature in model.record.plan.features:
         if feature.weight:
             names.setdefault(feature.kind.name, []).append(feature.name)
     joints = names.pop("joint", [])  # Their names are too long for a summary.
