@@ -55,12 +55,11 @@ def report(
       nbsql report -o report.html
     """
     from nbsql.cli import database, inputs
-    from nbsql.report import write_report
 
     with database.open_model(store) as model:
         console.step = "Writing the report"
         source = None if holdout is None else inputs.as_source(holdout, reading)
-        write_report(model, output, source, **destination)
+        model.report(output, source, **destination)
         console.tell(f"Wrote {output}.")
 
 
@@ -116,13 +115,12 @@ def export(file: str | None, output: str | None, destination: Given, store: Give
       nbsql export churned.nbsql
     """
     from nbsql.cli import database
-    from nbsql.portable import export_model
 
     if not (path := file or output) or (file and output):
         raise click.UsageError("Name one FILE to write.")
     with database.open_model(store) as model:
         console.step = "Exporting"
-        export_model(model, path, **destination)
+        model.export(path, **destination)
         console.tell(f"Wrote {path}.")
 
 
@@ -139,9 +137,8 @@ def import_(file: str, replace: bool, store: Given) -> None:
       nbsql import churned.nbsql --db copy.duckdb
     """
     from nbsql.cli import database
-    from nbsql.portable import import_model
 
     with database.connect(store["db"], "create") as con:
         console.step = "Importing"
-        model = import_model(con, file, store.get("model"), replace=replace)
+        model = nbsql.import_model(con, file, store.get("model"), replace=replace)
         console.tell(f"Imported {model.name!r} into {store['db']}.")

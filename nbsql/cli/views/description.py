@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from nbsql.cli.results import Report, spelt
+from nbsql.cli.results import Report
 from nbsql.cli.views import layout
-from nbsql.cli.views.layout import bar, count, facts, left_off, named_value, section, table
+from nbsql.cli.views.layout import facts, left_off, section, table
 from nbsql.cli.views.summary import estimate, rows_used
-from nbsql.description import Description
+from nbsql.description import Description, ModelTables
 from nbsql.errors import ColumnError, suggestion
 from nbsql.model import Model
-from nbsql.sql import Template
+from nbsql.output.terminal import bar
+from nbsql.sql import Session, Template
 from nbsql.sql.columns import fold_case
+from nbsql.storage import stored_model
+from nbsql.wording import MISSING, count, counted, decimal, named_value, quoted, spelt
 
 _sql = Template("cli/describe")
 
@@ -41,9 +44,9 @@ class Curve(NamedTuple):
 
 
 def description_report(model: Model, wanted: Sequence[str] | None, most: int) -> Report:
-    about, tables = model.describe(), model.tables
+    about, tables = model.describe(), ModelTables.of(stored_model(model))
     names = _chosen(model, wanted) if wanted else [each.name for each in about.features]
-    with model.session() as session:
+    with Session(model.con) as session:
         curves = [Curve(*row) for row in session.rows(tables.curves()) if row[0] in names]
         discrete = sorted(set(names) - {curve.feature for curve in curves})
         query = _sql.top_values(tables.conditionals(), tables.importance(True), discrete, most)
@@ -71,12 +74,12 @@ def description_report(model: Model, wanted: Sequence[str] | None, most: int) ->
 def _chosen(model: Model, wanted: Sequence[str]) -> list[str]:
     """The features with these names, or over these columns."""
     by_name = defaultdict(list)
-    for feature in model.plan.features:
+    for feature in model.record.plan.features:
         for name in (feature.name, *(column.name for column in feature.columns)):
             by_name[fold_case(name)].append(feature.name)
     for name in wanted:
         if fold_case(name) not in by_name:
-            hint = suggestion(name, (feature.name for feature in model.plan.features))
+            hint = suggestion(name, (feature.name for feature in model.record.plan.features))
             raise ColumnError(f"The model has no feature {name!r}. {hint}")
     return list(dict.fromkeys(found for name in wanted for found in by_name[fold_case(name)]))
 
@@ -87,14 +90,14 @@ def _overview(about: Description) -> str:
         ("Target", about.target),
         ("Method", about.method),
         ("Rows", rows_used(about)),
-        ("Since fit", f"{layout.counted(since, 'row')} added" if since else "no rows added"),
+        ("Since fit", f"{counted(since, 'row')} added" if since else "no rows added"),
         ("Accuracy", estimate(about)),
     ]
     return section(f"Model {about.name!r}", facts(lines))
 
 
 def _classes(model: Model, about: Description) -> str:
-    bags = {f.name for f in model.plan.features if f.kind.counts_terms(f.columns)}
+    bags = {f.name for f in model.record.plan.features if f.kind.counts_terms(f.columns)}
     smooth = {f.name for f in about.features if f.kind in ("gaussian", "kde")}
     shown = about.classes[: layout.MOST_CLASSES]
     rows: list[tuple[Any, ...]] = []
@@ -105,7 +108,7 @@ def _classes(model: Model, about: Description) -> str:
                 phrases.setdefault(feature, f"{feature} near {value}")
             else:
                 phrases[feature, value] = (
-                    layout.shown_value(value) if feature in bags else named_value(feature, value)
+                    quoted(value) if feature in bags else named_value(feature, value)
                 )
         telling = list(phrases.values())
         lines = [", ".join(telling)] if bags or len(shown) > 6 else telling or [""]
@@ -147,9 +150,7 @@ def _shares(name: str, shares: Sequence[Share], about: Description) -> str:
         return ""
     by_value: dict[str, dict[Any, float]] = defaultdict(dict)
     for share in own:
-        by_value["(missing)" if share.value is None else share.value][share.label] = (
-            share.probability
-        )
+        by_value[MISSING if share.value is None else share.value][share.label] = share.probability
     labels = [each.label for each in about.classes]
     if len(labels) <= _MOST_COLUMNS:
         rows = [(value, *(row.get(k, 0.0) for k in labels)) for value, row in by_value.items()]
@@ -163,7 +164,7 @@ def _shares(name: str, shares: Sequence[Share], about: Description) -> str:
 
 def _commonest(shares: dict[Any, float]) -> str:
     top = sorted(shares, key=lambda label: -shares[label])[:3]
-    return ", ".join(f"{spelt(label)} {shares[label]:.3f}" for label in top)
+    return ", ".join(f"{spelt(label)} {decimal(shares[label])}" for label in top)
 
 
 def _history(about: Description) -> str:
