@@ -21,7 +21,12 @@ _SUITES = (
         "tabular",
         {"lightgbm": "LightGBM", "logreg": "Logistic regression"},
     ),
-    ("8 text sets", "data", "text", {"tfidf_linearsvc": "Linear SVM", "count_mnb": "MultinomialNB"}),
+    (
+        "8 text sets",
+        "data",
+        "text",
+        {"tfidf_linearsvc": "Linear SVM", "count_mnb": "MultinomialNB"},
+    ),
 )
 
 _SMALL_SIZES = (100, 300, 1000)

@@ -30,7 +30,8 @@ SQUASH = 3.0
 class Covariance(Kind):
     """Each number is clipped to its low and high, then measured from its centre in its scale.
 
-    A gap is counted as the centre, and adds nothing to a score.
+    A gap is counted as the centre, and adds nothing to a score. `unit` is the weight of one
+    observation, by which shrinkage is measured.
     """
 
     name = "covariance"
@@ -41,8 +42,10 @@ class Covariance(Kind):
     highs: Sequence[float]
     centres: Sequence[float]
     scales: Sequence[float]
+    unit: float = 1.0
 
     def __post_init__(self) -> None:
+        check_number("unit", self.unit, 1e-300)
         check_limit("columns with a covariance", len(self.lows))
         for name in ("lows", "highs", "centres", "scales"):
             numbers = (check_number(name, each, -math.inf) for each in getattr(self, name))
@@ -76,6 +79,7 @@ class Covariance(Kind):
             name = _product_name(columns, pair)
             by_class = [sums.get((name, index), 0.0) for index in range(1, len(classes) + 1)]
             products[:, i, j] = products[:, j, i] = by_class
+        products /= self.unit
         n = np.maximum(products[:, -1, -1], 1e-300)
         means = products[:, -1, :-1] / n[:, None]
         scatters = products[:, :-1, :-1] - n[:, None, None] * means[:, :, None] * means[:, None, :]
@@ -122,7 +126,7 @@ def shrunk_covariances(
     rows, columns = n.sum(), scatters.shape[-1]
     pooled = scatters.sum(0) / rows
     pooled += np.diag((0.003 + 0.1 * columns / rows) * np.diag(pooled) + 1e-4)
-    pseudo_rows = (columns + 0.02 * n)[:, None, None]
+    pseudo_rows = (2 * columns + 0.02 * n)[:, None, None]
     shrunk: NDArray[np.float64] = (scatters + pseudo_rows * pooled) / (
         n[:, None, None] + pseudo_rows
     )

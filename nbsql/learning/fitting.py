@@ -15,7 +15,7 @@ from nbsql.learning.planning import make_plan, select_rows
 from nbsql.learning.revising import Lender, borrow_plan, open_batch, with_unlabelled
 from nbsql.learning.rows import Counted, TrainingRows
 from nbsql.planning import FitOptions, Plan
-from nbsql.planning.profile import flat_numbers
+from nbsql.planning.profile import constant_numbers
 from nbsql.sql import Session, Template
 from nbsql.storage import Event, ModelSchema, StoredModel
 from nbsql.storage.writing import check_writable
@@ -58,11 +58,11 @@ def _learn(session: Session, rows: TrainingRows, options: FitOptions) -> tuple[P
     """A new plan, and the statistics of the labelled rows under it."""
     selection = select_rows(session, rows, options)
     training, options = rows.for_planning(options)
-    plan = make_plan(training, selection, options, rows.judge_flat)
+    plan = make_plan(training, selection, options, rows.find_constants)
     suspects = [name for name, reason in plan.left_out.items() if reason == "identifier"]
     if repeating := rows.repeating(suspects):
         selection = replace(selection, insisted=selection.insisted | repeating)
-        plan = make_plan(training, selection, options, rows.judge_flat)
+        plan = make_plan(training, selection, options, rows.find_constants)
     plan = rows.adjusted(plan)
     counted = rows.count(plan.features, measure_idf(training.labelled, plan.features))
     optional = [
@@ -70,7 +70,7 @@ def _learn(session: Session, rows: TrainingRows, options: FitOptions) -> tuple[P
         for feature in plan.features
         if feature.kind == Gaussian() and feature.name not in selection.insisted
     ]
-    return _without_constants(session, plan, counted, [] if rows.judge_flat else optional)
+    return _without_constants(session, plan, counted, [] if rows.find_constants else optional)
 
 
 def _without_constants(
@@ -78,7 +78,7 @@ def _without_constants(
 ) -> tuple[Plan, Counted]:
     """Leave out those of the Gaussian features that counting found constant or empty."""
     statistics = counted.statistics
-    if not (constant := flat_numbers(session, statistics.moments, optional)):
+    if not (constant := constant_numbers(session, statistics, optional)):
         return plan, counted
     features = tuple(feature for feature in plan.features if feature.name not in constant)
     moments = _profile.without_features(statistics.moments, constant)

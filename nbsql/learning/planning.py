@@ -9,8 +9,8 @@ from nbsql.kinds.vectors import Vector
 from nbsql.learning.rows import TrainingRows
 from nbsql.limits import check_limit
 from nbsql.planning import FitOptions, Plan, Roles, TrainingSet
-from nbsql.planning.planner import Selection, draft_features, prepare, select_columns
-from nbsql.planning.profile import FlatJudge
+from nbsql.planning.planner import Draft, Selection, draft_features, prepare, select_columns
+from nbsql.planning.profile import ConstantFinder
 from nbsql.sources import Source
 from nbsql.sql import Column, Session, find_column
 from nbsql.sql.fragments import RESERVED_PREFIX
@@ -46,12 +46,39 @@ def make_plan(
     training: TrainingSet,
     selection: Selection,
     options: FitOptions,
-    judge_flat: FlatJudge | None = None,
+    find_constants: ConstantFinder | None = None,
 ) -> Plan:
     """Fix everything that depends on the whole training set, but for IDF."""
+    plan, draft = _drafted(training, selection, options, find_constants)
+    if options.method == "classic":
+        return plan
+    from nbsql.tuning import tune  # NumPy is slow to import.
+
+    optional, textbook = draft.open - selection.insisted, options.alpha is not None
+    return tune(training.labelled, training.classes, plan, draft.open, optional, textbook)
+
+
+def chosen_group(training: TrainingSet, selection: Selection, options: FitOptions) -> str | None:
+    """The group that the user named, or else the one that `auto` would hold out by."""
+    has_ids = len(training.labelled.columns) > len(selection.columns)
+    if options.group or options.time or options.method == "classic" or not has_ids:
+        return options.group
+    from nbsql.tuning import find_group
+
+    plan, draft = _drafted(training, selection, options)
+    return find_group(training.labelled, training.classes, plan, draft.open)
+
+
+def _drafted(
+    training: TrainingSet,
+    selection: Selection,
+    options: FitOptions,
+    find_constants: ConstantFinder | None = None,
+) -> tuple[Plan, Draft]:
+    """The classic plan."""
     rows = training.labelled
     classes = Classes.read(rows.session, training.classes, selection.target, options.priors)
-    draft = draft_features(rows, selection, options.method, judge_flat)
+    draft = draft_features(rows, selection, options.method, find_constants)
     dense = sum(len(f.columns) for f in draft.features if isinstance(f.kind, Gaussian | Vector))
     check_limit("numeric columns times classes", dense * len(classes))
     plan = Plan(
@@ -67,11 +94,7 @@ def make_plan(
         group=options.group and find_column(rows.columns, options.group).name,
         time=options.time and find_column(rows.columns, options.time).name,
     )
-    if options.method == "classic":
-        return plan
-    from nbsql.tuning import tune  # NumPy is slow to import.
-
-    return tune(rows, training.classes, plan, draft.open, textbook=options.alpha is not None)
+    return plan, draft
 
 
 def _possible_ids(source: Source, selection: Selection, options: FitOptions) -> list[Column]:

@@ -9,7 +9,7 @@ from nbsql.data import Statistics, WeightedRows
 from nbsql.kinds import Feature
 from nbsql.learning.em import Expectation, expect
 from nbsql.planning import FitOptions, Plan, Roles, TrainingSet
-from nbsql.planning.profile import FlatJudge
+from nbsql.planning.profile import ConstantFinder
 from nbsql.scoring import Scorer
 from nbsql.sources import Source, open_source
 from nbsql.sql import Column, Session, Sql
@@ -28,7 +28,7 @@ class Counted(NamedTuple):
 class TrainingRows:
     """A source that the connection reads itself. Call `open`, then `select`, then the others."""
 
-    judge_flat: FlatJudge | None = None
+    find_constants: ConstantFinder | None = None
     """Tells constant columns, where the rows for planning cannot."""
 
     def __init__(self, source: Any) -> None:

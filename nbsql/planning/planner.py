@@ -13,9 +13,9 @@ from nbsql.kinds.vectors import Vector, is_collection
 from nbsql.limits import check_limit
 from nbsql.planning.options import FitOptions
 from nbsql.planning.profile import (
-    FlatJudge,
+    ConstantFinder,
     TextProfile,
-    flat_columns,
+    constant_columns,
     identifiers,
     profile_texts,
     wholly_numeric,
@@ -90,29 +90,26 @@ def select_columns(available: Sequence[Column], options: FitOptions) -> Selectio
 
 
 def draft_features(
-    examples: WeightedRows, selection: Selection, method: str, judge_flat: FlatJudge | None = None
+    rows: WeightedRows,
+    selection: Selection,
+    method: str,
+    find_constants: ConstantFinder | None = None,
 ) -> Draft:
     """Leave out the useless columns and give the rest a kind.
 
-    If the examples are only a sample, `judge_flat` looks at all the rows.
+    If the rows are only a sample, `find_constants` looks at all the rows.
     """
     optional = [column for column in selection.columns if column.name not in selection.insisted]
-    # A classic fit can tell flat numbers from their moments, and spare itself a reading of them.
-    later = method == "classic" and not judge_flat
-    screened = [c for c in optional if not (later and _USUAL_KINDS[c.family] == "gaussian")]
-    flat_in = partial(flat_columns, examples, gaps_vary=method == "auto")
-    # The first rows are no sample, but two different values there are proof enough.
-    flat = flat_in(screened, _SCREENED_ROWS)
-    if flat and (judge_flat or examples.size > _SCREENED_ROWS):
-        judge = judge_flat or flat_in
-        flat = judge([column for column in optional if column.name in flat])
-    columns = [column for column in selection.columns if column.name not in flat]
+    constant = _constants(rows, optional, method, find_constants)
+    columns = [column for column in selection.columns if column.name not in constant]
     unnamed_texts = [c for c in columns if c.family == "text" and c.name not in selection.kinds]
-    profiles = profile_texts(examples, unnamed_texts)
-    named_rows = identifiers(examples, [c for c in optional if c.name not in flat], profiles)
-    left_out = selection.left_out | flat | dict.fromkeys(named_rows, "identifier")
+    profiles = profile_texts(rows, unnamed_texts)
+    # Tuning tries strings on held-out rows, and so need not judge them by their looks.
+    varied = [column for column in optional if column.name not in constant]
+    named_rows = identifiers(rows, varied, profiles, by_name=method == "auto")
+    left_out = selection.left_out | constant | dict.fromkeys(named_rows, "identifier")
     columns = [column for column in columns if column.name not in left_out]
-    numeric = wholly_numeric(examples, columns, profiles) if method == "auto" else []
+    numeric = wholly_numeric(rows, columns, profiles) if method == "auto" else []
     chosen = {
         column: selection.kinds.get(column.name) or _usual_kind(column, profiles, numeric)
         for column in columns
@@ -126,12 +123,12 @@ def draft_features(
     return Draft(_features(chosen), left_out, open_names)
 
 
-def prepare(features: Sequence[Feature], examples: WeightedRows) -> tuple[Feature, ...]:
+def prepare(features: Sequence[Feature], rows: WeightedRows) -> tuple[Feature, ...]:
     """Let each kind fix what depends on the training set."""
     prepared = {
         feature.name: feature
         for kind, group in by_kind(features).items()
-        for feature in kind.prepare(group, examples)
+        for feature in kind.prepare(group, rows)
     }
     return tuple(prepared[feature.name] for feature in features)
 
@@ -142,6 +139,21 @@ def unique_name(name: str, taken: set[str]) -> str:
     chosen = next(choice for choice in choices if choice not in taken)
     taken.add(chosen)
     return chosen
+
+
+def _constants(
+    rows: WeightedRows, columns: Sequence[Column], method: str, find: ConstantFinder | None
+) -> dict[str, str]:
+    """The columns that do not vary, each with the reason."""
+    # A classic fit can tell constant numbers from their moments, and spare itself a reading.
+    later = method == "classic" and not find
+    screened = [c for c in columns if not (later and _USUAL_KINDS[c.family] == "gaussian")]
+    find_here = partial(constant_columns, rows, gaps_vary=method == "auto")
+    # The first rows are no sample, but two different values there are proof enough.
+    constant = find_here(screened, _SCREENED_ROWS)
+    if constant and (find or rows.size > _SCREENED_ROWS):
+        return (find or find_here)([column for column in columns if column.name in constant])
+    return constant
 
 
 def _has_usual_kind(column: Column) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from nbsql.data import WeightedRows
-from nbsql.sql import Column, Session, Sql, Template
+from nbsql.data import Statistics, WeightedRows
+from nbsql.sql import Column, Session, Template
 
 _sql = Template("planning/profile")
 
@@ -22,7 +22,9 @@ _IDENTIFIER_NAME = re.compile(
     r"|.*[a-z0-9](Id|ID)"
 )
 
-FlatJudge = Callable[[Sequence[Column]], dict[str, str]]
+_ONLY_GAPS_VARY = "constant but for its gaps, which the method auto can use"
+
+ConstantFinder = Callable[[Sequence[Column]], dict[str, str]]
 """Says which of some columns are "empty" or "constant" over all rows."""
 
 
@@ -48,8 +50,8 @@ class TextProfile(NamedTuple):
         return self.numbers == self.rows and self.distinct > max(50, 0.2 * self.rows)
 
 
-def flat_columns(
-    examples: WeightedRows,
+def constant_columns(
+    rows: WeightedRows,
     columns: Sequence[Column],
     first: int | None = None,
     gaps_vary: bool = False,
@@ -60,50 +62,70 @@ def flat_columns(
     """
     if not columns:
         return {}
-    found = examples.session.rows(_sql.flatness(examples.relation, columns, first, gaps_vary))
     names = [column.name for column in columns]
-    return _verdicts(names, {names[index]: constant for index, constant in found})
+    found = rows.session.rows(_sql.constancy(rows.relation, columns, first))
+    reasons = _reasons(names, [(names[index], *rest) for index, *rest in found])
+    return {n: why for n, why in reasons.items() if not (gaps_vary and why == _ONLY_GAPS_VARY)}
 
 
-def flat_numbers(session: Session, moments: Sql, names: Sequence[str]) -> dict[str, str]:
+def constant_numbers(
+    session: Session, statistics: Statistics, names: Sequence[str]
+) -> dict[str, str]:
     """The same for Gaussian features, from their moments."""
-    return _verdicts(names, dict(session.rows(_sql.flat_moments(moments)))) if names else {}
+    if not names:
+        return {}
+    return _reasons(
+        names, session.rows(_sql.constant_moments(statistics.moments, statistics.classes))
+    )
 
 
-def _verdicts(names: Sequence[str], constant: dict[str, bool]) -> dict[str, str]:
-    flat = [name for name in names if constant.get(name, True)]
-    return {name: "constant" if name in constant else "empty" for name in flat}
+def _reasons(names: Sequence[str], found: Sequence[tuple[Any, ...]]) -> dict[str, str]:
+    """`found` has (name, is constant, has missing) for each column with a value."""
+    reasons = dict.fromkeys(names, "empty")
+    for name, is_constant, has_missing in found:
+        if not is_constant:
+            reasons.pop(name, None)
+        elif name in reasons:
+            reasons[name] = _ONLY_GAPS_VARY if has_missing else "constant"
+    return reasons
 
 
-def profile_texts(examples: WeightedRows, columns: Sequence[Column]) -> dict[str, TextProfile]:
+def profile_texts(rows: WeightedRows, columns: Sequence[Column]) -> dict[str, TextProfile]:
     """A profile for each of the columns that has a value in a sample."""
     if not columns:
         return {}
-    sample = examples.sample(_SAMPLE_ROWS, columns)
-    rows = examples.session.rows(_sql.texts(sample.relation, columns))
-    return {name: TextProfile(*profile) for name, *profile in rows}
+    sample = rows.sample(_SAMPLE_ROWS, columns)
+    found = rows.session.rows(_sql.texts(sample.relation, columns))
+    return {name: TextProfile(*profile) for name, *profile in found}
+
+
+def is_named_like_an_id(column: Column) -> bool:
+    return bool(_IDENTIFIER_NAME.fullmatch(column.name))
 
 
 def identifiers(
-    examples: WeightedRows, columns: Sequence[Column], profiles: dict[str, TextProfile]
+    rows: WeightedRows, columns: Sequence[Column], profiles: dict[str, TextProfile], by_name: bool
 ) -> list[str]:
-    """Columns that name rows: all values differ, and they are codes or the name says so."""
+    """Columns that name rows: all values differ, and the name says so.
+
+    Unless `by_name`, it is enough that they are short strings.
+    """
 
     def is_suspect(column: Column) -> bool:
-        named = bool(_IDENTIFIER_NAME.fullmatch(column.name)) and examples.size > 3
+        named = is_named_like_an_id(column) and rows.size > 3
         if profile := profiles.get(column.name):
             coded = profile.rows >= _LEAST_ROWS_FOR_IDENTIFIER and not profile.is_numeric
             return (
                 profile.distinct >= IDENTIFIER_SHARE * profile.rows
                 and not profile.is_prose
-                and (named or coded)
+                and (named or (coded and not by_name))
             )
         return named and column.family == "integer"
 
     suspects = list(filter(is_suspect, columns))
     if not suspects:
         return []
-    [shares] = examples.session.rows(_sql.distinct_shares(examples.relation, suspects))
+    [shares] = rows.session.rows(_sql.distinct_shares(rows.relation, suspects))
     return [
         column.name
         for column, share in zip(suspects, shares, strict=True)
@@ -112,11 +134,11 @@ def identifiers(
 
 
 def wholly_numeric(
-    examples: WeightedRows, columns: Sequence[Column], profiles: dict[str, TextProfile]
+    rows: WeightedRows, columns: Sequence[Column], profiles: dict[str, TextProfile]
 ) -> list[str]:
     """Text columns that hold measurements and blanks, and nothing else."""
     suspects = [c for c in columns if c.name in profiles and profiles[c.name].is_numeric]
     if not suspects:
         return []
-    [verdicts] = examples.session.rows(_sql.all_numbers(examples.relation, suspects))
+    [verdicts] = rows.session.rows(_sql.all_numbers(rows.relation, suspects))
     return [column.name for column, numeric in zip(suspects, verdicts, strict=True) if numeric]

@@ -8,7 +8,7 @@ from typing import Any
 from nbsql.kinds.vectors import Vector
 from nbsql.learning.rows import TrainingRows
 from nbsql.planning import FitOptions, Plan, TrainingSet
-from nbsql.planning.profile import flat_columns
+from nbsql.planning.profile import constant_columns
 from nbsql.wording import spelt
 
 _log = logging.getLogger("nbsql")
@@ -28,7 +28,7 @@ class Batch(TrainingRows):
         super().__init__(rows)
         self.options, self._width, self._class_count = options, sparse_width, class_count
         if class_count:
-            self.judge_flat = lambda _: {}
+            self.find_constants = lambda _: {}
 
     def for_planning(self, options: FitOptions) -> tuple[TrainingSet, FitOptions]:
         if not (self._class_count and self.whole.labelled.size):
@@ -37,7 +37,7 @@ class Batch(TrainingRows):
             self.whole.labelled,
             self.whole.class_count < max(self._class_count, 2),
         )
-        if options.method != "classic" and (lacks_a_class or flat_columns(rows, rows.columns)):
+        if options.method != "classic" and (lacks_a_class or constant_columns(rows, rows.columns)):
             _log.warning(
                 "The first batch lacks a class or has a constant column, so tuning on it would "
                 "mislead. Fitting the classic model instead."

@@ -44,7 +44,7 @@ class SparkRows(TrainingRows):
         super().__init__(dataframe)
         self._sample_rows, self._seed = sample_rows, seed
         self._planned_on: TrainingSet | None = None
-        self.judge_flat = self._constant_columns
+        self.find_constants = self._constant_columns
 
     def open(
         self, session: Session, expected: Sequence[Column] = (), labels: Collection[str] = ()

@@ -25,6 +25,7 @@ class Axis(NamedTuple):
     codes: Integers
     edges: list[float] | None
     levels: list[str] | None
+    has_missing: bool
 
     @property
     def width(self) -> int:
@@ -45,10 +46,11 @@ class Node:
 
 
 def axis_of(sample: Sample, cast: Cast, bins: int) -> Axis:
+    has_missing = bool(np.isnan(sample.values(cast)).any())
     if cast.form != "level":
         quantiles = sample.quantiles(cast)
         edges = quantiles.edges(bins)
-        return Axis(cast, quantiles.bins(edges), edges.tolist(), None)
+        return Axis(cast, quantiles.bins(edges), edges.tolist(), None, has_missing)
     levels = sample.draw.levels[cast]
     codes = np.nan_to_num(sample.values(cast), nan=len(levels)).astype(np.int64)
     sizes = totals(codes, sample.support, len(levels) + 1)[:-1]
@@ -56,7 +58,7 @@ def axis_of(sample: Sample, cast: Cast, bins: int) -> Axis:
     common = np.sort(common[sizes[common] >= LEAST_ROWS])
     recoded = np.append(np.full(len(levels), len(common) + 1), len(common))
     recoded[common] = np.arange(len(common))
-    return Axis(cast, recoded[codes], None, [levels[code] for code in common])
+    return Axis(cast, recoded[codes], None, [levels[code] for code in common], has_missing)
 
 
 def leaves_of(root: Node, rows: int) -> Integers:
@@ -77,24 +79,25 @@ def as_feature(root: Node, shrinkage: float | None) -> Feature | None:
     """The tree in its columns' own terms, as yet without a name."""
     columns: list[Column] = []
     tree = _as_split(root, columns)
-    return tree and Feature("", tuple(columns), Rules(tree, shrinkage=shrinkage))
+    return tree and Feature("", tuple(columns), Rules(tree=tree, shrinkage=shrinkage))
 
 
 def _as_split(node: Node, columns: list[Column]) -> Split | None:
     """Each column that it reads is added to `columns`."""
     if not node.axis or not node.branches or node.chosen is None:
         return None
-    cast, _, edges, levels = node.axis
+    cast, _, edges, levels, has_missing = node.axis
     if cast.column not in columns:
         columns.append(cast.column)
     column, chosen = columns.index(cast.column), node.chosen.tolist()
     yes, no = (_as_split(branch, columns) for branch in node.branches)
+    missing = chosen[0 if edges else -2] if has_missing else None
     if edges:
         part = None if cast.form == "number" else cast.form
         edge = edges[sum(chosen[1:]) - 1]
-        return Split(column, edge=edge, missing=chosen[0], part=part, yes=yes, no=no)
+        return Split(column, edge=edge, missing=missing, part=part, yes=yes, no=no)
     named = tuple(level for level, goes in zip(levels or (), chosen, strict=False) if goes)
-    return Split(column, levels=named, missing=chosen[-2], yes=yes, no=no)
+    return Split(column, levels=named, missing=missing, yes=yes, no=no)
 
 
 def can_split(axes: Sequence[Axis]) -> list[Axis]:

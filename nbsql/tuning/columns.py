@@ -13,7 +13,7 @@ from nbsql.tuning.arrays import Floats, ranks
 from nbsql.tuning.candidates import Candidate, Role
 from nbsql.tuning.ordering import Order
 from nbsql.tuning.sample import Sample
-from nbsql.tuning.survey import casts_of
+from nbsql.tuning.survey import open_casts
 
 _LEAST_BINS, _MOST_BINS = 8, 128
 _CALENDAR_BINS = 24
@@ -32,7 +32,7 @@ def for_levels(sample: Sample, feature: Feature) -> Candidate:
 
 def for_number(sample: Sample, feature: Feature, order: Order | None) -> Iterator[Candidate]:
     """Its bins; then a time's calendar, or a number's trend and its values as codes."""
-    whole, *calendar = casts_of(feature)
+    whole, *calendar = open_casts(feature)
     name, quantiles = feature.name, sample.quantiles(whole)
     distinct = quantiles.values
     has_an_end = bool(order or calendar)
@@ -41,14 +41,18 @@ def for_number(sample: Sample, feature: Feature, order: Order | None) -> Iterato
     yield _bins(sample, name, whole, wanted, Role.CLOCK if order else Role.COLUMN, until)
     for cast in calendar if order is not Order.SCHEDULE else ():
         # Until it has come round once, a part of a clock is only the clock again.
-        if len(sample.quantiles(cast).values) > 1 and (not order or np.ptp(distinct) > _CYCLES[cast.form]):
+        if len(sample.quantiles(cast).values) > 1 and (
+            not order or np.ptp(distinct) > _CYCLES[cast.form]
+        ):
             yield _bins(sample, f"{name} ({cast.form})", cast, _CALENDAR_BINS, Role.COLUMN)
     if has_an_end:
         return
     if scale := quantiles.scale:
         kind = Gaussian(pooled=True, clip=(scale.low, scale.high))
         contributions = held_out.of_trend(sample, scale.standardise(sample.values(whole)))
-        yield Candidate((Feature(f"{name} (trend)", feature.columns, kind),), Role.TREND, contributions, whole)
+        yield Candidate(
+            (Feature(f"{name} (trend)", feature.columns, kind),), Role.TREND, contributions, whole
+        )
     if wanted < len(distinct) < _MOST_CODES_PER_ROW * len(sample) and not (distinct % 1).any():
         yield _levels(sample, f"{name} (levels)", whole, Role.CODES)
 
@@ -67,7 +71,13 @@ def _bins(
 ) -> Candidate:
     quantiles = sample.quantiles(cast)
     edges, part = quantiles.edges(bins), None if cast.form == "number" else cast.form
-    kind = Binned(edges.tolist(), part=part, until=until, **_settings(sample, sample.values(cast)))
+    kind = Binned(
+        edges.tolist(),
+        part=part,
+        plain_names=True,
+        until=until,
+        **_settings(sample, sample.values(cast)),
+    )
     contributions = held_out.of_cells(sample, quantiles.bins(edges), _PSEUDO_ROWS)
     feature = Feature(name, (cast.column,), kind)
     # A rule would count how late a row is.

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbsql.data import Cast, Classes, WeightedRows
-from nbsql.kinds.levels import spell_level
-from nbsql.sql import Column, Session, Sql, Template, find_column
+from nbsql.kinds.categorical import spell_level
+from nbsql.sql import Column, Session, Sql, Template
 from nbsql.sql.session import translated_errors
 from nbsql.tuning.arrays import Floats, Integers
 
@@ -71,11 +71,12 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
     size = min(max(_MOST_CELLS // len(reading.columns), _LEAST_ROWS), _MOST_ROWS)
     # A class's floor is a quarter of an equal share of the sample.
     boosts = np.maximum(1, 1 / (4 * len(classes) * np.array(classes.shares)))
-    columns = [find_column(rows.columns, column.name) for column in reading.columns]
-    extras = [column for column in reading.ids if column not in columns]
+    given = {column.name: column for column in rows.columns}
+    columns = [given[column.name] for column in reading.columns]
+    extras = [column for column in reading.ids if column not in reading.columns]
     numbered = rows.with_row_numbers().relation
     query = _sql.draw(
-        numbered, columns, extras, classes.places, boosts, reading.texts, size, _MOST_TEXT_BYTES
+        numbered, columns, extras, classes.relation, boosts, reading.texts, size, _MOST_TEXT_BYTES
     )
     table = rows.session.scratch("drawn", query)
     drawn = replace(rows, relation=table, columns=(*columns, *extras), weighted=True, numbered=True)

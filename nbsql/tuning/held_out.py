@@ -6,13 +6,12 @@ judged rows. What all classes share is left out.
 
 import numpy as np
 
+from nbsql.kinds.covariance import SQUASH, shrunk_covariances
 from nbsql.tuning.arrays import Floats, Integers, totals
 from nbsql.tuning.sample import FOLDS, Sample
 
 # Without smoothing a count of zero rules a class out, and no weight could undo that.
 _LEAST_LOG_PROBABILITY = -30.0
-
-RIDGE, RIDGE_PER_COLUMN, FLOOR, POOL, POOLN, SQUASH = 0.003, 0.1, 1e-4, 2.0, 0.02, 3.0
 
 
 def of_cells(sample: Sample, cells: Integers, pseudo_rows: float) -> Floats:
@@ -55,22 +54,21 @@ def of_trend(sample: Sample, numbers: Floats) -> Floats:
 
 def of_covariance(sample: Sample, numbers: Floats) -> Floats:
     """For a Gaussian with covariance. `numbers` are rows by columns, and standardised."""
-    numbers = np.nan_to_num(numbers)
-    classes, width = len(sample.classes), numbers.shape[1]
+    missing, numbers = np.isnan(numbers).mean(axis=1), np.nan_to_num(numbers)
     moments = sample.without_fold(_cross_products(sample, numbers))
-    contributions = np.zeros((classes, sample.judged))
+    contributions = np.zeros((len(sample.classes), sample.judged))
     for fold in np.unique(sample.folds[: sample.judged]):
         n = moments[fold, :, :1, :1]
         means = moments[fold, :, :1, 1:] / np.maximum(n, 1e-300)
         scatters = moments[fold, :, 1:, 1:] - n * means * means.transpose(0, 2, 1)
-        pooled = scatters.sum(axis=0) / n.sum()
-        pooled += np.diag((RIDGE + RIDGE_PER_COLUMN * width / n.sum()) * np.diag(pooled) + FLOOR)
-        pseudo = POOL * width + POOLN * n
-        factors = np.linalg.cholesky((scatters + pseudo * pooled) / (n + pseudo))
-        rows = np.flatnonzero(sample.folds[: sample.judged] == fold)
-        whitened = (numbers[rows] - means) @ np.linalg.inv(factors).transpose(0, 2, 1)
+        factors = np.linalg.cholesky(shrunk_covariances(n.ravel(), scatters))
+        whitening = np.linalg.inv(factors).transpose(0, 2, 1)
         log_scales = np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(axis=1, keepdims=True)
+        rows = np.flatnonzero(sample.folds[: sample.judged] == fold)
+        whitened = (numbers[rows] - means) @ whitening
         densities = -np.einsum("crj,crj->cr", whitened, whitened) / 2 - log_scales
+        # A missing number takes its share of the log-density at the centre with it.
+        densities += missing[rows] * (((means @ whitening) ** 2).sum(axis=2) / 2 + log_scales)
         contributions[:, rows] = -SQUASH * np.log1p((densities.max(axis=0) - densities) / SQUASH)
     return contributions
 

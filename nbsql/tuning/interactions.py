@@ -39,7 +39,8 @@ def for_covariance(sample: Sample, casts: Sequence[Cast]) -> Iterator[Candidate]
     scales = {cast: scale for cast, scale in [each for each in numbers if each[1]][:most] if scale}
     if len(scales) > 1:
         columns = [scale.standardise(sample.values(cast)) for cast, scale in scales.items()]
-        kind = Covariance(*zip(*scales.values(), strict=True))
+        lows, highs, centres, deviations = zip(*scales.values(), strict=True)
+        kind = Covariance(lows, highs, centres, deviations, sample.unit)
         feature = Feature("covariance", tuple(cast.column for cast in scales), kind)
         contributions = held_out.of_covariance(sample, np.column_stack(columns))
         yield Candidate((feature,), Role.COVARIANCE, contributions)

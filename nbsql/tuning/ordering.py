@@ -8,6 +8,7 @@ from enum import Enum
 import numpy as np
 
 from nbsql.data import Cast
+from nbsql.sql import Column
 from nbsql.tuning.arrays import Floats, Integers
 from nbsql.tuning.drawing import Draw
 
@@ -29,7 +30,7 @@ def order_of(draw: Draw, cast: Cast) -> Order | None:
     """What a column's values, in the sample, show it to be."""
     present = ~np.isnan(draw.values[cast])
     values, labels = draw.values[cast][present], draw.labels[present]
-    is_time = cast.column.family == "time"
+    is_time = is_dated(cast.column)
     if len(values) < _LEAST_ROWS or not (is_time or _are_serial(values)):
         return None
     in_file_order = _is_monotonic(values[np.argsort(draw.positions[present])])
@@ -41,6 +42,11 @@ def order_of(draw: Draw, cast: Cast) -> Order | None:
     if is_time and in_runs:
         return Order.SCHEDULE
     return Order.CLOCK if in_file_order and cast.form == "number" else None
+
+
+def is_dated(column: Column) -> bool:
+    """A date or a timestamp, but no time of day."""
+    return column.family == "time" and column.type != "TIME"
 
 
 def _are_serial(values: Floats) -> bool:

@@ -77,7 +77,9 @@ class Fit:
         """Weights for other candidates, while these stay as they are."""
         contributions = [self.evidence, *(each.contributions for each in others)]
         penalties = [Penalty(1, _FIXED), *(Penalty(0, _COLUMN_RIDGE) for _ in others)]
-        return Objective(self.sample, contributions, penalties).minimise(np.eye(len(penalties))[0])[1:]
+        return Objective(self.sample, contributions, penalties).minimise(np.eye(len(penalties))[0])[
+            1:
+        ]
 
     def on_unseen_rows(self) -> "Fit":
         """As if every tree met every row for the first time."""

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from nbsql.data import Cast, Classes, WeightedRows
-from nbsql.kinds import Categorical, Feature, Gaussian, Text
+from nbsql.kinds import Feature, Gaussian, Text
 from nbsql.kinds.binned import CALENDAR_PARTS
 from nbsql.planning import Plan
-from nbsql.sql import Column, find_column
+from nbsql.sql import Column, Sql, find_column
 from nbsql.tuning.arrays import Floats
 from nbsql.tuning.drawing import Draw, Reading, draw_rows
 from nbsql.tuning.groups import default_group
-from nbsql.tuning.ordering import Order, order_of
+from nbsql.tuning.ordering import Order, is_dated, order_of
 from nbsql.tuning.sample import Sample, deal
 
 
@@ -25,19 +25,22 @@ class Survey(NamedTuple):
 
 
 def survey(
-    rows: WeightedRows, classes: Classes, plan: Plan, open_names: Collection[str], optional: Collection[str]
+    rows: WeightedRows,
+    classes: Classes,
+    plan: Plan,
+    open_names: Collection[str],
+    optional: Collection[str],
 ) -> Survey:
     """Only `optional` features may be left out."""
-    known = {column.name for column in plan.columns}
-    ids = [c for c in rows.columns if c.name not in known and c.family in ("text", "integer")]
-    ids = [] if plan.group or plan.time else [c for c in ids if plan.left_out.get(c.name) == "excluded"]
+    ids = _possible_ids(rows, plan)
     draw = draw_rows(rows, classes, _reading(rows, plan, open_names, ids))
-    found = {f.name: order_of(draw, casts_of(f)[0]) for f in plan.features if f.name in optional and casts_of(f)[0] in draw.values}
+    found = {f.name: order_of(draw, open_casts(f)[0]) for f in plan.features if f.name in optional}
     orders = {name: order for name, order in found.items() if order}
     counters = [name for name, order in orders.items() if order is Order.COUNTER]
     group = default_group(draw, ids)
     plan = leave_out(plan, dict.fromkeys(counters, "row order"))
-    plan = replace(plan, group=group.name) if group else plan
+    if group:
+        plan = replace(leave_out(plan, {group.name: "the group"}), group=group.name)
     if plan.features and (counters or group):
         # Both change which rows are copies of each other.
         draw = draw_rows(rows, classes, _reading(rows, plan, open_names, ()))
@@ -47,27 +50,49 @@ def survey(
     return Survey(plan, deal(draw, classes, groups, _times(draw, rows, plan)), orders)
 
 
+def find_group(
+    rows: WeightedRows, classes_table: Sql, plan: Plan, open_names: Collection[str]
+) -> str | None:
+    """The column that tuning would take for the group."""
+    if not plan.features or not (ids := _possible_ids(rows, plan)):
+        return None
+    with rows.session.scratch_scope():
+        classes = plan.classes(rows.session, classes_table)
+        group = default_group(draw_rows(rows, classes, _reading(rows, plan, open_names, ids)), ids)
+    return group and group.name
+
+
 def leave_out(plan: Plan, reasons: dict[str, str]) -> Plan:
     """Without the features of these names."""
     features = tuple(feature for feature in plan.features if feature.name not in reasons)
     return replace(plan, features=features, left_out={**plan.left_out, **reasons})
 
 
-def casts_of(feature: Feature) -> list[Cast]:
+def open_casts(feature: Feature) -> list[Cast]:
     """The forms in which tuning reads a feature that is left to it."""
     column = feature.columns[0]
     if not isinstance(feature.kind, Gaussian):
         return [Cast(column, "level")]
-    parts = CALENDAR_PARTS if column.family == "time" else ()
+    parts = CALENDAR_PARTS if is_dated(column) else ()
     return [Cast(column, form) for form in ("number", *parts)]  # type: ignore[arg-type]
+
+
+def _possible_ids(rows: WeightedRows, plan: Plan) -> list[Column]:
+    """The columns that the user kept from being features, unless they said how to hold out."""
+    read = {column.name for column in plan.columns}
+    unread = [column for column in rows.columns if column.name not in read]
+    ids = [column for column in unread if plan.left_out.get(column.name, "excluded") == "excluded"]
+    return [] if plan.group or plan.time else ids
 
 
 def _reading(
     rows: WeightedRows, plan: Plan, open_names: Collection[str], ids: Sequence[Column]
 ) -> Reading:
-    casts = [cast for f in plan.features if f.name in open_names for cast in casts_of(f)]
+    casts = [cast for f in plan.features if f.name in open_names for cast in open_casts(f)]
     casts += [Cast(column, "number") for column in ids if column.family == "integer"]
-    group, time = ([find_column(rows.columns, name)] if name else [] for name in (plan.group, plan.time))
+    group, time = (
+        [find_column(rows.columns, name)] if name else [] for name in (plan.group, plan.time)
+    )
     casts += map(_time_cast, time)
     columns = {column.name: column for column in (*group, *time, *plan.columns)}
     texts = [feature.columns[0] for feature in plan.features if isinstance(feature.kind, Text)]

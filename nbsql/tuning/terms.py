@@ -31,7 +31,9 @@ class Terms:
         kept = matters[terms]
         rows, terms, is_judged = rows[kept], (np.cumsum(matters) - 1)[terms[kept]], is_judged[kept]
         pairs, pair_of = np.unique(terms * classes + sample.labels[rows], return_inverse=True)
-        by_fold = totals(sample.folds[rows] * len(pairs) + pair_of, amounts[rows], FOLDS, len(pairs))
+        by_fold = totals(
+            sample.folds[rows] * len(pairs) + pair_of, amounts[rows], FOLDS, len(pairs)
+        )
         self._counts = sample.without_fold(by_fold) * sample.unit
         self._pair_terms, self._pair_labels = np.divmod(pairs, classes)
         self._rows, self._terms = rows[is_judged], terms[is_judged]
@@ -70,6 +72,8 @@ def _entropy_weights(terms: Integers, balanced: Floats, typical: float, classes:
     spread = typical / classes
     gains = (balanced + spread) * np.log(balanced + spread) - spread * math.log(spread)
     total = np.bincount(terms, balanced)[terms] + typical
-    entropy = np.log(total) - (np.bincount(terms, gains)[terms] + typical * math.log(spread)) / total
+    entropy = (
+        np.log(total) - (np.bincount(terms, gains)[terms] + typical * math.log(spread)) / total
+    )
     weights: Floats = 1 - entropy / math.log(classes)
     return weights

@@ -78,7 +78,9 @@ def _views(sample: Sample, feature: Feature, name: str, trial: str | None) -> li
         counted = Terms(sample, found["row"], found["term"])
         typicals = [short(counted.typical * sample.unit * factor) for factor in _SMOOTHINGS]
         contributions = counted.contributions(typicals)
-        for option, typical, (plain, weighted) in zip(options, typicals, contributions, strict=True):
+        for option, typical, (plain, weighted) in zip(
+            options, typicals, contributions, strict=True
+        ):
             smoothed = (view.with_settings(typical=typical),)
             option.append(Candidate(smoothed, Role.TERMS, plain, trial=trial))
             option.append(Candidate(smoothed, Role.WEIGHTED_TERMS, weighted, trial=trial))

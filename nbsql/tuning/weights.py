@@ -142,7 +142,11 @@ class Objective:
         # Single precision halves the time, and can only bend the path to the same minimum.
         spreads = np.empty((among.sum(), scales.size), dtype=np.float32)
         for spread, term in zip(spreads, compress(self._terms, among), strict=True):
-            away = term[1] - term[0] if is_binary else term - np.einsum("cr,cr->r", term, probabilities)
+            away = (
+                term[1] - term[0]
+                if is_binary
+                else term - np.einsum("cr,cr->r", term, probabilities)
+            )
             np.multiply(away, scales, out=spread.reshape(scales.shape), casting="same_kind")
         products = spreads @ spreads.T
         hessian: Floats = products + np.diag(self._ridges[among] + _JITTER * products.diagonal())

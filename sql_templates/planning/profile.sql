@@ -15,18 +15,19 @@
 )
 {% endmacro %}
 
-{# (index, whether it is constant) for each column that has a value. #}
-{% macro flatness(relation, columns, first, gaps_vary) %}
+{# (index, whether it is constant, whether it has missing values) for each column that has a value. #}
+{% macro constancy(relation, columns, first) %}
 {% set rows %}(FROM {{ relation }}{% if first %} LIMIT {{ first }}{% endif %}){% endset %}
-SELECT index, min(cell) = max(cell){% if gaps_vary %} AND count(cell) = count(*){% endif %}
-
+SELECT index, min(cell) = max(cell), count(cell) < count(*)
 FROM {{ hashed_cells(rows, columns) }}
 GROUP BY index
 HAVING count(cell) > 0
 {% endmacro %}
 
-{% macro flat_moments(moments) %}
-SELECT feature, max(m2) = 0 AND min(mean) = max(mean) FROM {{ moments }} GROUP BY feature
+{% macro constant_moments(moments, classes) %}
+SELECT feature, max(m2) = 0 AND min(mean) = max(mean), sum(n) < (SELECT sum(n) FROM {{ classes }}) * (1 - 1e-12)
+FROM {{ moments }}
+GROUP BY feature
 {% endmacro %}
 
 {% macro without_features(table, features) %}

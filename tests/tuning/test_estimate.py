@@ -15,9 +15,9 @@ def visits(seed, key="customer"):
     y = random.random(500) < 0.5
     traits = {f"trait{i}": random.integers(0, 40, 500).repeat(6) for i in range(4)}
     who = random.permutation(100_000)[:500].repeat(6)
-    return rows(**{key: who}, x=signal(y, seed + 100).repeat(6), **traits, y=y.repeat(6)).append_column(
-        "noise", pa.array(random.normal(size=3000))
-    )
+    return rows(
+        **{key: who}, x=signal(y, seed + 100).repeat(6), **traits, y=y.repeat(6)
+    ).append_column("noise", pa.array(random.normal(size=3000)))
 
 
 @pytest.mark.parametrize(
