@@ -79,7 +79,7 @@ def as_feature(root: Node, shrinkage: float | None) -> Feature | None:
     """The tree in its columns' own terms, as yet without a name."""
     columns: list[Column] = []
     tree = _as_split(root, columns)
-    return tree and Feature("", tuple(columns), Rules(tree=tree, shrinkage=shrinkage))
+    return Feature("", tuple(columns), Rules(tree=tree, shrinkage=shrinkage)) if tree else None
 
 
 def _as_split(node: Node, columns: list[Column]) -> Split | None:

@@ -57,7 +57,8 @@ class Quantiles:
 
     def bins(self, edges: Floats) -> Integers:
         """Each row's bin, from 1. An edge belongs to the bin below it, and 0 is missing."""
-        return np.append(np.searchsorted(edges, self.values) + 1, 0)[self._ranks]
+        bins: Integers = np.append(np.searchsorted(edges, self.values) + 1, 0)[self._ranks]
+        return bins
 
     @cached_property
     def scale(self) -> Scale | None:

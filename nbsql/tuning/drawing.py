@@ -125,5 +125,6 @@ def _fetch(drawn: WeightedRows, reading: Reading, hashed: Sequence[Column]) -> l
 def _coded(cells: list[str | None]) -> tuple[Floats, list[str]]:
     """Shorter levels come first, so that `r9` precedes `r10` as it would in a counter."""
     levels = sorted(sorted(cell for cell in set(cells) if cell is not None), key=len)
-    codes = {None: np.nan, **{level: code for code, level in enumerate(levels)}}
+    codes: dict[str | None, float] = {level: code for code, level in enumerate(levels)}
+    codes[None] = np.nan
     return np.fromiter(map(codes.__getitem__, cells), np.float64, len(cells)), levels

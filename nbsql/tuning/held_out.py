@@ -20,7 +20,8 @@ def of_cells(sample: Sample, cells: Integers, pseudo_rows: float) -> Floats:
     present = np.bincount(cells) > 0
     # Cells that no judged row has are pooled: only their total matters.
     asked = np.bincount(cells[:judged], minlength=len(present)) > 0
-    cells, width = (np.cumsum(asked) * asked)[cells], int(asked.sum()) + 1
+    renumbered: Integers = np.cumsum(asked, dtype=np.int64) * asked.astype(np.int64)
+    cells, width = renumbered[cells], int(asked.sum()) + 1
     keys = (sample.folds * classes + sample.labels) * width + cells
     counts = sample.without_fold(totals(keys, sample.weights, FOLDS, classes, width))
     sizes, levels = counts.sum(axis=2, keepdims=True), float(present.sum())
@@ -31,7 +32,7 @@ def of_cells(sample: Sample, cells: Integers, pseudo_rows: float) -> Floats:
     likelihoods = (counts + pseudo) / np.maximum(sizes + pseudo * levels, 1e-300)
     logs = np.log(np.maximum(likelihoods, np.exp(_LEAST_LOG_PROBABILITY)))
     logs *= counts.any(axis=1, keepdims=True)
-    by_class = logs.transpose(1, 0, 2).reshape(classes, -1)
+    by_class: Floats = logs.transpose(1, 0, 2).reshape(classes, -1)
     return by_class.take(sample.folds[:judged] * width + cells[:judged], axis=1)
 
 

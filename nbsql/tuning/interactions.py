@@ -49,7 +49,7 @@ def for_covariance(sample: Sample, casts: Sequence[Cast]) -> Iterator[Candidate]
 def for_pairs(sample: Sample, casts: Sequence[Cast], errors: Floats) -> Iterator[Candidate]:
     """Grids over two of the first `casts`, where the model's `errors` ask for one."""
     axes = can_split([axis_of(sample, cast, _PAIR_BINS) for cast in casts[:_MOST_PAIRED_COLUMNS]])
-    for pair in best_pairs(axes, errors):
+    for pair in best_pairs(sample, axes, errors):
         feature, contributions, leaves = _counted(sample, grid(sample, pair))
         if feature:
             yield Candidate((feature,), Role.RULES, contributions, leaves=leaves)

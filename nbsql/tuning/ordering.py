@@ -31,7 +31,9 @@ def order_of(draw: Draw, cast: Cast) -> Order | None:
     present = ~np.isnan(draw.values[cast])
     values, labels = draw.values[cast][present], draw.labels[present]
     is_time = is_dated(cast.column)
-    if len(values) < _LEAST_ROWS or not (is_time or _are_serial(values)):
+    # The draw merges copies, so a lone column's repeats show only in the weights.
+    repeats = len(draw.identity) == 1 and np.ptp(draw.weights) > 0
+    if len(values) < _LEAST_ROWS or not (is_time or (_are_serial(values) and not repeats)):
         return None
     in_file_order = _is_monotonic(values[np.argsort(draw.positions[present])])
     in_runs = _come_in_runs(labels[np.argsort(values, kind="stable")])

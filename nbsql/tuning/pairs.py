@@ -18,7 +18,7 @@ _MOST_ERRORS_IN_ALL_PAIRS = 2_000_000
 _DAMPING = 5.0
 
 
-def best_pairs(axes: Sequence[Axis], errors: Floats) -> list[tuple[Axis, Axis]]:
+def best_pairs(sample: Sample, axes: Sequence[Axis], errors: Floats) -> list[tuple[Axis, Axis]]:
     """`errors` are probabilities less the truth, by class and judged row.
 
     A cell's errors sum to G and their squares to S. Then (G^2 - S) / (S + damping) is about what
@@ -27,7 +27,9 @@ def best_pairs(axes: Sequence[Axis], errors: Floats) -> list[tuple[Axis, Axis]]:
     errors = errors[:1] if len(errors) == 2 else errors
     most = _MOST_ERRORS_IN_ALL_PAIRS // max(len(axes) * (len(axes) - 1) // 2, 1)
     rows, classes = (each[:most] for each in np.nonzero(np.abs(errors.T) > _LEAST_ERROR))
-    powers = [errors[classes, rows] ** power for power in (1, 2, 4)]
+    support = sample.support[rows]
+    per_observation = errors[classes, rows] * sample.votes[rows] / support
+    powers = [support * per_observation**power for power in (1, 2, 4)]
     codes = [axis.codes[rows] for axis in axes]
     gains = {}
     for first, second in combinations(range(len(axes)), 2):

@@ -81,7 +81,8 @@ class Sample:
     def shares(self) -> Floats:
         """Each class's share of the weight here."""
         sizes = totals(self.labels, self.weights, len(self.classes))
-        return np.maximum(sizes / sizes.sum(), 1e-12)
+        shares: Floats = sizes / sizes.sum()
+        return np.maximum(shares, 1e-12)
 
     @cached_property
     def rows(self) -> WeightedRows:
@@ -116,7 +117,9 @@ def deal(draw: Draw, classes: Classes, groups: Floats | None, times: Floats | No
         sources,
         labels[order],
         folds[order],
-        *((each / pieces)[sources] for each in (weights, votes, support)),
+        weights=(weights / pieces)[sources],
+        votes=(votes / pieces)[sources],
+        support=(support / pieces)[sources],
         unit=short(unit, 6),
         judged=int(judged.sum()),
         in_time_order=times is not None,
@@ -129,7 +132,7 @@ def _capped(weights: Floats, labels: Integers) -> Floats:
     sizes = np.bincount(labels)
     upper_quartiles = weights[order][np.maximum(np.cumsum(sizes) - 1 - sizes // 4, 0)]
     capped: Floats = np.minimum(weights, _MOST_TIMES_USUAL_WEIGHT * upper_quartiles[labels])
-    return capped / capped.mean()
+    return capped / float(capped.mean())
 
 
 def _members(groups: Floats) -> Integers:

@@ -59,7 +59,7 @@ def find_group(
     with rows.session.scratch_scope():
         classes = plan.classes(rows.session, classes_table)
         group = default_group(draw_rows(rows, classes, _reading(rows, plan, open_names, ids)), ids)
-    return group and group.name
+    return group.name if group else None
 
 
 def leave_out(plan: Plan, reasons: dict[str, str]) -> Plan:

@@ -43,7 +43,7 @@ def grow(
         splitting = np.flatnonzero(best >= 0)
         if not len(splitting):
             break
-        children = []
+        children: list[Node] = []
         for index in splitting:
             node, axis = nodes[index], axes[best[index]]
             node.axis, node.chosen = axis, chosen[index, : axis.width]

@@ -47,7 +47,7 @@ class Objective:
     def evidence(self, weights: Floats) -> Floats:
         """Scores without the prior, by class and row."""
         evidence = np.zeros(self._truth.shape)
-        for index in np.flatnonzero(weights):
+        for index in np.flatnonzero(weights).tolist():
             evidence += weights[index] * self._terms[index]
         return evidence
 

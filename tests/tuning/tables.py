@@ -10,8 +10,12 @@ def auto(con, source, name="m", **options):
     return nbsql.fit(con, name, source, "y", replace=True, **options)
 
 
+def plan_of(model):
+    return model._stored.plan
+
+
 def kinds(model):
-    return {feature.name: feature.kind.name for feature in model.plan.features}
+    return {feature.name: feature.kind.name for feature in plan_of(model).features}
 
 
 def parity(size, seed):

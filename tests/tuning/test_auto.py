@@ -22,7 +22,7 @@ from tests.helpers import (
     same,
     store,
 )
-from tests.tuning.tables import auto, kinds, parity
+from tests.tuning.tables import auto, kinds, parity, plan_of
 
 
 def test_copies_of_a_column_do_not_make_it_overconfident(con):
@@ -43,7 +43,7 @@ def test_random_labels_score_at_chance(con, size, columns):
 
     model = auto(con, noise())
     assert model.evaluate(noise()).log_loss < math.log(2) + 0.03
-    assert model.plan.estimated_accuracy < 0.5 + 2 / math.sqrt(size)
+    assert plan_of(model).estimated_accuracy < 0.5 + 2 / math.sqrt(size)
 
 
 def test_folds_do_not_leak_into_tuning(con):
@@ -72,7 +72,7 @@ def test_what_the_user_sets_is_respected(con):
     level = np.where(random.random(200) < 0.7, np.where(y, "p", "q"), "r")
     table = rows(level=level, y=y)
     model = auto(con, table, alpha=2, priors={True: 0.9, False: 0.1})
-    [feature] = model.plan.features
+    [feature] = plan_of(model).features
     scores = [
         math.log(prior)
         + feature.weight
@@ -116,7 +116,7 @@ def test_it_is_deterministic_and_a_weight_is_copies(con):
 def test_oversampled_rows_do_not_vouch_for_each_other(con):
     random = np.random.default_rng(0)
     table = rows(**{f"x{i}": random.normal(size=300) for i in range(6)}, y="ab" * 150)
-    assert auto(con, pa.concat_tables([table] * 3)).plan.estimated_accuracy < 0.62
+    assert plan_of(auto(con, pa.concat_tables([table] * 3))).estimated_accuracy < 0.62
 
 
 def test_a_rare_class_at_the_end_of_a_large_table_is_found(con):
@@ -172,7 +172,7 @@ def test_the_scale_of_weights_does_not_leak_the_label(con, weight):
     random = np.random.default_rng(0)
     levels = {name: random.choice(list("abcdefghij"), 100) for name in "pq"}
     table = rows(**levels, w=[weight] * 100, y=random.integers(0, 2, 100))
-    assert auto(con, table, weight="w").plan.estimated_accuracy < 0.65
+    assert plan_of(auto(con, table, weight="w")).estimated_accuracy < 0.65
 
 
 def test_a_frequency_table_is_learnt_in_full(con):
@@ -191,10 +191,10 @@ def test_unknown_words_add_nothing(con):
 def test_updates_add_counts_under_the_stored_tuning(con):
     first, second = parity(300, 0), parity(100, 1)
     model = auto(con, first)
-    plan, before, learnt = model.plan, proba(model, second), counts(con)
+    plan, before, learnt = plan_of(model), proba(model, second), counts(con)
     nbsql.fit(con, "whole", pa.concat_tables([first, second]), like=model)
     assert "rules" in kinds(model).values()
-    assert model.update(second).plan == plan
+    assert plan_of(model.update(second)) == plan
     assert counts(con) == counts(con, "whole")
     assert model.describe().rows_since_fit == 100
     same(proba(model.forget(second), second), before)

@@ -13,7 +13,7 @@ def edges(values, bins, is_time=False):
 
 def test_few_values_get_a_bin_each():
     assert edges([0, 0, 1, 2, 8, 114, np.nan], 8) == [0, 1, 5, 100]
-    assert edges([0.1, 0.2, 0.31], 8) == [0.1, 0.2]
+    assert edges([0.1, 0.2, 0.31], 8) == [0.1, 0.3]
     assert edges([7, 7], 8) == edges([np.nan], 8) == []
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from tests.helpers import counts, proba, rows, same
-from tests.tuning.tables import auto, kinds, signal
+from tests.tuning.tables import auto, kinds, plan_of, signal
 
 START = datetime.datetime(2024, 1, 1)
 
@@ -27,14 +27,14 @@ def test_the_order_of_a_sorted_file_does_not_decide_new_rows(con, ordering, firs
     y, n = np.arange(1000) >= 500, np.arange(1000)
     model = auto(con, rows(entry=ordering(n), x=signal(y, 0), y=y))
     new = rows(entry=ordering(n + first_new), x=signal(~y, 1), y=~y)
-    assert model.plan.left_out == {"entry": "row order"}
+    assert plan_of(model).left_out == {"entry": "row order"}
     assert model.evaluate(new).accuracy == pytest.approx(0.76, abs=0.04)
-    assert model.plan.estimated_accuracy == pytest.approx(0.76, abs=0.04)
+    assert plan_of(model).estimated_accuracy == pytest.approx(0.76, abs=0.04)
 
 
 def test_a_measurement_that_the_file_is_sorted_by_is_used(con):
     age = np.sort(np.random.default_rng(0).integers(18, 80, 300))
-    assert auto(con, rows(age=age, y=age > 50)).plan.estimated_accuracy > 0.97
+    assert plan_of(auto(con, rows(age=age, y=age > 50))).estimated_accuracy > 0.97
 
 
 def test_a_column_that_the_user_names_is_never_left_out(con):
@@ -116,7 +116,7 @@ def test_nearly_unique_strings_that_tell_nothing_are_not_stored(con, pattern):
     y, words = random.random(600) < 0.5, made_up_words(random, 200)
     names = [pattern.format(*random.choice(words, 2)) for _ in y]
     model = auto(con, rows(who=names, x=signal(y, 0), y=y))
-    assert model.plan.left_out == {"who": "identifier"}
+    assert plan_of(model).left_out == {"who": "identifier"}
     assert not [key for key in counts(con) if any(word in str(key) for word in words)]
 
 
@@ -124,7 +124,7 @@ def test_with_no_usable_column_the_priors_remain(con):
     random = np.random.default_rng(0)
     table = rows(n=range(80), who=made_up_words(random, 80), same=[1] * 80, y="a" * 60 + "b" * 20)
     model = auto(con, table)
-    assert model.plan.left_out == {"n": "row order", "who": "identifier", "same": "constant"}
+    assert plan_of(model).left_out == {"n": "row order", "who": "identifier", "same": "constant"}
     same(proba(model, table.slice(0, 1)), [[0.75, 0.25]])
 
 
@@ -139,4 +139,4 @@ def test_hundreds_of_weak_columns_share_a_weight(con):
     model = auto(con, table())
     real = model.evaluate(table()).accuracy
     assert real > 0.62
-    assert model.plan.estimated_accuracy == pytest.approx(real, abs=0.08)
+    assert plan_of(model).estimated_accuracy == pytest.approx(real, abs=0.08)

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import norm
 
 from tests.helpers import column, rows
-from tests.tuning.tables import auto, signal
+from tests.tuning.tables import auto, plan_of, signal
 
 
 def visits(seed, key="customer"):
@@ -31,9 +31,9 @@ def visits(seed, key="customer"):
 def test_groups_are_held_out_together(con, key, options):
     model, new = auto(con, visits(0, key), **options), visits(1, key)
     real = model.evaluate(new).accuracy
-    assert model.plan.group == key
+    assert plan_of(model).group == key
     assert real > 0.7
-    assert model.plan.estimated_accuracy == pytest.approx(real, abs=0.05)
+    assert plan_of(model).estimated_accuracy == pytest.approx(real, abs=0.05)
     assert np.mean(column(model.predict(new), "probability")) == pytest.approx(real, abs=0.06)
 
 
@@ -42,7 +42,7 @@ def test_an_excluded_measurement_or_category_is_no_group(con):
     y = random.random(3000) < 0.5
     seconds, region = np.round(50 * signal(y, 1)).astype(int), random.integers(0, 12, 3000) + y
     table = rows(x=signal(y, 2), seconds=seconds, region=map(str, region), y=y)
-    assert auto(con, table, exclude=["seconds", "region"]).plan.group is None
+    assert plan_of(auto(con, table, exclude=["seconds", "region"])).group is None
 
 
 def test_with_a_time_only_the_past_is_counted(con):
@@ -54,12 +54,12 @@ def test_with_a_time_only_the_past_is_counted(con):
         campaign = [f"c{m}{'ab'[int(each)]}" for m, each in zip(month, y, strict=True)]
         return rows(month=month, campaign=campaign, x=signal(y, first + 1), y=y)
 
-    assert auto(con, months(0, 30)).plan.estimated_accuracy > 0.95
+    assert plan_of(auto(con, months(0, 30))).estimated_accuracy > 0.95
     model = auto(con, months(0, 30), time="month")
     real = model.evaluate(months(30, 40))
     assert real.accuracy == pytest.approx(0.76, abs=0.03)
     assert real.log_loss < 0.52
-    assert model.plan.estimated_accuracy == pytest.approx(0.76, abs=0.05)
+    assert plan_of(model).estimated_accuracy == pytest.approx(0.76, abs=0.05)
 
 
 @pytest.mark.parametrize("whole", [False, True])
@@ -68,7 +68,7 @@ def test_skewed_weights_do_not_flatter_random_labels(con, whole):
     weights = random.lognormal(0, 3, 1000)
     columns = {f"x{i}": random.normal(size=1000) for i in range(5)}
     table = rows(**columns, w=np.ceil(weights) if whole else weights, y=random.random(1000) < 0.5)
-    assert auto(con, table, weight="w").plan.estimated_accuracy == pytest.approx(0.5, abs=0.07)
+    assert plan_of(auto(con, table, weight="w")).estimated_accuracy == pytest.approx(0.5, abs=0.07)
 
 
 def test_the_estimate_is_unbiased_on_small_tables(con):
@@ -81,13 +81,13 @@ def test_the_estimate_is_unbiased_on_small_tables(con):
     new, biases = table(4000, 99), []
     for seed in range(12):
         model = auto(con, table(250, seed))
-        biases.append(model.plan.estimated_accuracy - model.evaluate(new).accuracy)
+        biases.append(plan_of(model).estimated_accuracy - model.evaluate(new).accuracy)
     assert np.mean(biases) == pytest.approx(0, abs=0.02)
 
 
 def test_a_rare_class_gets_an_area_under_the_curve(con):
     y = np.random.default_rng(5).random(6000) < 0.05
-    area = auto(con, rows(x=signal(y, 0), y=y)).plan.estimated_roc_auc
+    area = plan_of(auto(con, rows(x=signal(y, 0), y=y))).estimated_roc_auc
     assert area == pytest.approx(norm.cdf(1.41 / np.sqrt(2)), abs=0.03)
     y = np.arange(500) % 2
-    assert auto(con, rows(x=signal(y, 0), y=y)).plan.estimated_roc_auc is None
+    assert plan_of(auto(con, rows(x=signal(y, 0), y=y))).estimated_roc_auc is None

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 from tests.helpers import counts, rows
-from tests.tuning.tables import auto, kinds, parity
+from tests.tuning.tables import auto, kinds, parity, plan_of
 
 
 def test_it_learns_columns_that_only_matter_together(con):
     model = auto(con, parity(600, 0))
-    assert model.plan.method == "auto"
+    assert plan_of(model).method == "auto"
     assert model.evaluate(parity(600, 1)).accuracy > 0.93
 
 
 def test_without_interactions_each_feature_reads_one_column(con):
     model = auto(con, parity(600, 0), interactions=False)
-    assert {len(feature.columns) for feature in model.plan.features} == {1}
+    assert {len(feature.columns) for feature in plan_of(model).features} == {1}
 
 
 def test_the_covariance_finds_a_narrow_oblique_gap(con):
@@ -40,7 +40,7 @@ def test_rules_are_short_and_stand_on_ten_rows(con, copies):
     numbers = {f"x{i}": np.where(random.random(1500) < 0.1, np.nan, v) for i, v in enumerate(x)}
     names = [None if each == 3 else f"l{each}" for each in level]
     model = auto(con, rows(**numbers, level=names, w=[copies] * 1500, y=y), weight="w")
-    trees = [f for f in model.plan.features if f.kind.name == "rules"]
+    trees = [f for f in plan_of(model).features if f.kind.name == "rules"]
     assert [f.name for f in trees] == [f"rules {n + 1}" for n in range(len(trees))]
     assert all(f.weight > 0 for f in trees)
     leaves, sizes = Counter(), Counter(names)
