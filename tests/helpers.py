@@ -1,5 +1,7 @@
 """Small tools shared by the core's tests."""
 
+from collections import Counter
+
 import numpy as np
 import pyarrow as pa
 from numpy.testing import assert_allclose
@@ -92,9 +94,11 @@ def column(relation, name="prediction"):
 
 def explained(relation):
     """The softmax of an explanation's sums, shaped like `proba`."""
-    sums = relation.aggregate('"row", class, sum(contribution) AS score').order('"row", class')
-    numbers, _, scores = zip(*sums.fetchall(), strict=True)
-    return softmax(np.reshape(scores, (max(numbers), -1)), axis=1)
+    sums = Counter()
+    for number, label, contribution in relation.select('"row", class, contribution').fetchall():
+        sums[number, label] += contribution
+    scores = [sums[key] for key in sorted(sums)]
+    return softmax(np.reshape(scores, (max(sums)[0], -1)), axis=1)
 
 
 def same(actual, expected, tolerance=1e-9):

@@ -47,7 +47,7 @@ def sum_terms(
     classes = scorer.classes
 
     def name(step: str) -> Sql:
-        return working_name(f"{step}{label}")
+        return working_name(f"bag{label}_{step}")
 
     if table.rows is not None:
         by_value = _tables.held_by_value(list(held_rows(scorer, [feature])), classes)

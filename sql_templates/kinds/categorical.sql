@@ -33,10 +33,11 @@ FROM (
 ) LEFT JOIN spelt USING (feature, value)
 {% endmacro %}
 
-{# Only a cell that matches no level exactly is respelt. An unknown one stays as it is. #}
+{# Only a cell that matches no level exactly is respelt. An unknown one stays as it is.
+   DuckDB would turn IN into a join, which loses the rows' order. #}
 {% macro level(text, levels, aliases, plain) %}
 {% set respelt %}coalesce(({{ aliases.values() | texts }})[list_position({{ aliases | texts }}, {{ plain }})], {{ text }}){% endset %}
-CASE WHEN {{ text }} IN {{ levels | texts }} THEN {{ text }}
+CASE WHEN list_contains({{ levels | texts }}, {{ text }}) THEN {{ text }}
     ELSE {% if none in aliases.values() %}nullif({{ respelt }}, 'nan'){% else %}{{ respelt }}{% endif %} END
 {% endmacro %}
 

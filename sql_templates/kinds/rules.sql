@@ -1,7 +1,7 @@
 {# A row's leaf, by its number; NULL where a gap leaves a question unanswered. #}
 
 {% macro branch(split, cell, yes, no) %}
-{% set test %}{{ cell }} {% if split.levels %}IN ({{ split.levels | map("value") | join }}){% else %}<= {{ split.edge }}{% endif %}{% endset %}
+{% set test %}{% if not split.levels %}{{ cell }} <= {{ split.edge }}{% elif split.levels[1:] %}list_contains({{ split.levels | texts }}, {{ cell }}){% else %}{{ cell }} = {{ split.levels[0] | value }}{% endif %}{% endset %}
 CASE WHEN {{ test }}{% if split.missing %} OR {{ cell }} IS NULL{% endif %} THEN {{ yes }}
 {% if split.missing is none %}WHEN {{ cell }} IS NOT NULL THEN{% else %}ELSE{% endif %} {{ no }} END
 {% endmacro %}

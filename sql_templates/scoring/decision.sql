@@ -22,9 +22,10 @@ CASE WHEN {{ priors }} IS NULL THEN {{ own | doubles }}
 
 {% macro top(columns) %}{% if columns %}greatest({{ columns | join }}){% else %}list_max(r.nb__scores){% endif %}{% endmacro %}
 
-{# exp(score - top) cannot overflow. Scores within 1e-13 of the top tie, and get exactly 1. #}
+{# exp(score - top) cannot overflow. Passing through 2048 rounds to about 1e-13, so that scores
+   which differ only by the order of their sums tie. #}
 {% macro unnormalised() %}
-CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(least(nb__score - r.nb__top + 1e-13, 0))) END
+CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END
 {% endmacro %}
 
 {% macro total() %} list_sum(r.nb__unnormalised) {% endmacro %}

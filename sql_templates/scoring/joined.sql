@@ -98,8 +98,8 @@ nb__known AS (
 {% endmacro %}
 
 {% macro sums(contributions) %}
-{{ contributions }},
 nb__summed AS (
+    WITH {{ contributions | indent }}
     SELECT nb__row, list(total ORDER BY class_index ASC) AS nb__sums
     FROM (SELECT nb__row, class_index, sum(contribution) AS total FROM nb__contributions GROUP BY nb__row, class_index)
     GROUP BY nb__row

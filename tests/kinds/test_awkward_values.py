@@ -229,7 +229,7 @@ def test_edges_belong_to_the_side_asked_for(con):
 def test_bin_strategies(con, strategy, sizes):
     table = rows(x=np.arange(100) ** 2, y="a" * 30 + "b" * 70)
     model = fit(con, table, kinds={"x": Binned(bins=4, strategy=strategy)})
-    edges = model.plan.features[0].kind.edges
+    edges = model.record.plan.features[0].kind.edges
     assert np.bincount(np.searchsorted(edges, table["x"])).tolist() == sizes
 
 
@@ -261,7 +261,7 @@ def test_prose_is_recognised_and_the_prior_counts_once(con):
     table = CITIES.drop(["x"]).append_column("x", [texts])
     alone = [proba(fit(con, table, features=name), table) for name in ("city", "x")]
     model = fit(con, table)
-    assert [feature.kind.name for feature in model.plan.features] == ["categorical", "text"]
+    assert [feature.kind.name for feature in model.record.plan.features] == ["categorical", "text"]
     check(model, table, softmax(np.log(alone[0] * alone[1] / PRIOR), axis=1))
 
 
@@ -279,10 +279,7 @@ def test_5000_classes_store_observed_pairs_only(con):
     )
     model = fit(con, "t", kinds={"x": "text"})
     assert len(counts(con)) == 15_000
-    [(cells,)] = con.sql(
-        "SELECT sum(estimated_size * column_count) FROM duckdb_tables()"
-    ).fetchall()
-    assert cells < 200_000
+    assert con.sql("SELECT count(*) FROM nb_m.log_probabilities").fetchall() == [(20_000,)]
     for relation in (
         model.predict("FROM t LIMIT 20"),
         con.sql("WITH s AS (FROM t LIMIT 20) FROM nb_m.predict('s')"),
@@ -298,7 +295,7 @@ def test_identifiers_constants_and_empty_columns_are_left_out(con):
     )
     model = fit(con, query)
     assert set(model.describe().left_out) == {"id", "code", "one", "gap"}
-    assert [feature.name for feature in model.plan.features] == ["x"]
+    assert [feature.name for feature in model.record.plan.features] == ["x"]
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "kde"])

@@ -89,5 +89,5 @@ def test_bandwidths_are_those_of_r(con, shared):
     expected = pd.read_csv(shared / "reference/naivebayes_iris_kernel_bandwidths.csv")
     kinds = dict.fromkeys(expected.feature, "kde")
     model = fit(con, shared / "reference/input_iris.csv", "Species", kinds=kinds)
-    widths = {feature.name: feature.kind.class_bandwidths for feature in model.plan.features}
+    widths = {feature.name: feature.kind.class_bandwidths for feature in model.record.plan.features}
     same([widths[name][label] for name, label, _ in expected.values], expected.bw)

@@ -91,7 +91,7 @@ def test_every_kind_arrives_exactly_and_can_learn_on(con, other, move, method):
     model.update(EVERY_KIND + " LIMIT 7", batch="first")
     copy = move(model)
     assert contents(copy) == contents(model)
-    assert copy.plan == model.plan
+    assert copy.record.plan == model.record.plan
     expected = probabilities(model, EVERY_KIND)
     assert probabilities(copy, EVERY_KIND) == pytest.approx(expected, abs=1e-12)
     other.execute(f"CREATE TABLE rows AS {EVERY_KIND}")

@@ -127,9 +127,7 @@ def test_decisions(con, model, options, sql, labels, probabilities):
 def test_priors_at_scoring_equal_priors_at_fitting(con):
     table, priors = rows(x="ppqqpq", y="cccaab"), {"b": 0.5, "c": 0.2, "a": 0.3}
     expected = proba(fit(con, table, priors=priors), store(con, "t", table))
-    with pytest.raises(duckdb.Error, match="prior of 0"):
-        proba(fit(con, table, priors={"a": 0, "b": 0.5, "c": 0.5}), "t", priors=priors)
-    for fitted in ("empirical", {"a": 0.1, "b": 0.4, "c": 0.5}):
+    for fitted in ("empirical", {"a": 0.1, "b": 0.4, "c": 0.5}, {"a": 0, "b": 0.5, "c": 0.5}):
         same(proba(fit(con, table, priors=fitted), "t", priors=priors), expected)
         same(matrix(con.sql(f"FROM nb_m.predict_proba('t', priors := MAP {priors})")), expected)
 

@@ -19,24 +19,42 @@ from tests.helpers import (
     store,
 )
 
+MANY_ROWS = {"scoring.scores.FEW_ROWS": 0, "scoring.scores._FEW_SCORES_FOR_TERMS": 0}
+LARGE = {
+    "kinds.text.MOST_HELD_NUMBERS": 0,
+    "kinds.vectors.MOST_HELD_NUMBERS": 0,
+    "kinds.categorical._MOST_HELD_LEVELS": 0,
+    "smoothing._MOST_DENSE_ROWS": 0,
+}
 SHAPES = {
     "usual": {},
-    "dot products": {"scoring.sums._MOST_UNROLLED_PRODUCTS": 0},
-    "looped": {"scoring.sums._MOST_UNROLLED_CLASSES": 0},
-    "stored tables": {
-        "kinds.vocabulary._MOST_INLINE_CELLS": 0,
-        "kinds.categorical._MOST_INLINE_LEVELS": 0,
+    "written out with lookups": {**MANY_ROWS, "scoring.scores._MOST_BRANCHES_TO_RUN": 0},
+    "matrices": {
+        "scoring.scores._MOST_WRITTEN_CLASSES": 0,
+        "scoring.inlined._MOST_MAGNIFICATION": 0,
     },
-    "sparse": {"kinds.vocabulary._MOST_WIDE_CLASSES": 0, "kinds.categorical._MOST_INLINE_CELLS": 0},
-    "grouping sets": {"counting.counter._FEW_ROWS": 0, "kinds.levels._FEW_LEVELS": 99},
+    "observed pairs only": {"smoothing._MOST_DENSE_ROWS": 0},
+    "stored tables": LARGE,
+    "stored tables, many rows": {
+        **LARGE,
+        **MANY_ROWS,
+        "scoring.vocabulary._LEAST_PAIRS_TO_RESTRICT": 0,
+        "scoring.vocabulary._ROWS_PER_PAIR_TO_RESTRICT": 1,
+    },
+    "sparse": {**LARGE, **MANY_ROWS, "scoring.vocabulary._MOST_WIDE_CLASSES": 0},
+    "grouping sets": {"counting.counter._FEW_ROWS": 0, "kinds.discrete._FEW_VALUES": 0},
     "many scans": {
         "counting.counter._FEW_ROWS": 0,
         "counting.counter._MOST_GROUPING_SETS": 1,
         "counting.counter._MOST_AGGREGATED_COLUMNS": 1,
-        "kinds.gaussian._MOST_MAGNIFICATION": 0,
     },
 }
 TRAINING, NEW = mixed(90), mixed(25, seed=1)
+
+
+def force(monkeypatch, shape):
+    for name, value in SHAPES[shape].items():
+        monkeypatch.setattr(f"nbsql.{name}", value)
 
 
 @pytest.fixture(scope="module")
@@ -47,12 +65,14 @@ def expected():
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_gives_one_answer(con, monkeypatch, expected, shape):
-    for name, value in SHAPES[shape].items():
-        monkeypatch.setattr(f"nbsql.{name}", value)
+    force(monkeypatch, shape)
     model = fit(con, TRAINING, kinds=EVERY_KIND)
     store(con, "new", NEW)
     same(proba(model, "new"), expected)
     same(explained(model.explain("new")), expected)
+    same(explained(model.explain("new", detail=True)), expected)
+    for joined in (False, True):
+        same(matrix(con.sql(model.to_sql("new", joined=joined, probabilities=True))), expected)
     same(matrix(con.sql("FROM nb_m.predict_proba('new')")), expected)
     same(explained(con.sql("FROM nb_m.explain('new')")), expected)
     scalar = con.sql("SELECT nb_m.probability(n, 'b') AS p FROM new n ORDER BY id")
@@ -70,7 +90,7 @@ def test_every_shape_gives_one_answer(con, monkeypatch, expected, shape):
 )
 def test_wide_and_sparse_tables_agree(con, monkeypatch, kinds):
     wide = proba(fit(con, TRAINING, features=list(kinds), kinds=kinds), NEW)
-    monkeypatch.setattr("nbsql.kinds.vocabulary._MOST_WIDE_CLASSES", 0)
+    force(monkeypatch, "sparse")
     model = fit(con, TRAINING, features=list(kinds), kinds=kinds)
     same(proba(model, NEW), wide)
     same(explained(model.explain(NEW)), wide)

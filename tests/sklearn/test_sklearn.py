@@ -108,7 +108,7 @@ def test_frames_of_mixed_and_text_columns_equal_fit(con, library, method):
     frame = rows if library is pd else pl.from_pandas(rows)
     X = frame[["text", "target", "prediction"]]
     ours = NaiveBayesClassifier(method=method).fit(X, frame["label"])
-    assert {column.name for column in ours.model_.plan.columns} == set(X.columns)
+    assert {column.name for column in ours.model_.record.plan.columns} == set(X.columns)
     with pytest.raises(ValueError, match="order"):
         ours.predict(frame[["prediction", "target", "text"]])
     assert_allclose(ours.predict_proba(X)[:, 1], expected, atol=1e-6)
@@ -134,7 +134,7 @@ def test_labels_come_back_as_given(y):
 def test_columns_by_name_position_and_dtype():
     X = pd.DataFrame(IRIS, columns=list("abcd")).assign(e=pd.Categorical(SPECIES % 2))
     fitted = classic(kinds={0: "kde", "b": "binned"}, exclude=[2]).fit(X, SPECIES)
-    kinds = {feature.name: feature.kind.name for feature in fitted.model_.plan.features}
+    kinds = {feature.name: feature.kind.name for feature in fitted.model_.record.plan.features}
     assert kinds == {"a": "kde", "b": "binned", "d": "gaussian", "e": "categorical"}
 
 

@@ -19,7 +19,7 @@ def test_every_kind_equals_the_model_of_one_machine(spark, con):
     # Three keys in five partitions: some are empty, and some hold one class.
     frame = spark.createDataFrame(rows).repartition(5, "label")
     model = nbsql.spark.fit(con, "spread", frame, **options)
-    assert model.plan.left_out == {"id": "identifier"}
+    assert model.record.plan.left_out == {"id": "identifier"}
     assert_same_model(model, nbsql.fit(con, "local", rows, like=model), rows)
     fixed = {**CLASSIC, "features": ["plan", "age", "far", "note"], "priors": "uniform"}
     model = nbsql.spark.fit(con, "usual", frame.repartition(3), **fixed)
@@ -30,7 +30,7 @@ def test_auto_tunes_on_a_sample_and_counts_every_row(spark, con):
     rows = customers(2_000).select(["id", "label", "plan", "age", "calls", "flag", "note"])
     frame = spark.createDataFrame(rows)
     model = nbsql.spark.fit(con, "spread", frame, target="label", sample_rows=500)
-    assert model.plan.method == "auto"
+    assert model.record.plan.method == "auto"
     assert model.record.rows == 2_000
     assert model.evaluate(customers(seed=1)).accuracy > 0.8
     assert_same_model(model, nbsql.fit(con, "local", rows, like=model), rows)
@@ -76,8 +76,8 @@ def test_what_the_sample_misses_is_judged_on_all_rows(spark, con, method):
     model = nbsql.spark.fit(con, "m", frame, target="label", **options)
     assert model.classes == ["even", "odd", "rare"]
     left_out = {"constant": "constant", "empty": "empty", "receipt": "identifier"}
-    assert left_out.items() <= model.plan.left_out.items()
-    assert {"nearly_constant", "nearly_empty", "customer"} <= {c.name for c in model.plan.columns}
+    assert left_out.items() <= model.record.plan.left_out.items()
+    assert {"nearly_constant", "nearly_empty", "customer"} <= {c.name for c in model.record.plan.columns}
     counted = (
         "SELECT class, n FROM nb_m.counts WHERE feature = 'nearly_constant' AND value = 'other'"
     )
@@ -90,7 +90,7 @@ def test_sorted_numbers_are_not_judged_by_their_first_rows(spark, con):
     )
     model = nbsql.spark.fit(con, "spread", frame, **CLASSIC)
     rows = frame.toArrow()
-    assert model.plan.left_out == {"id": "identifier", "zero": "constant"}
+    assert model.record.plan.left_out == {"id": "identifier", "zero": "constant"}
     assert_same_model(model, nbsql.fit(con, "local", rows, **CLASSIC), rows)
 
 

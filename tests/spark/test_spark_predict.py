@@ -74,7 +74,7 @@ def test_spark_types_and_awkward_names(spark, con):
     options = {"target": "THE.LABEL", "method": "classic", "kinds": {"moment": "categorical"}}
     model = nbsql.spark.fit(con, "spread", frame, **options)
     rows = frame.toArrow()
-    assert model.plan.left_out.keys() == {"id", "nothing", "nested", "bytes"}
+    assert model.record.plan.left_out.keys() == {"id", "nothing", "nested", "bytes"}
     assert_same_model(model, nbsql.fit(con, "local", rows, **options), rows)
     exotic = frame.selectExpr("*", "parse_json('1') AS v", "INTERVAL 1 MONTH AS i")
     scored = nbsql.spark.predict_proba(model, exotic)

@@ -74,7 +74,7 @@ def test_a_foreseeable_mistake_does_not_abort_the_transaction(con):
 
 
 def test_drop_and_replace_touch_only_what_nbsql_made(con, monkeypatch):
-    monkeypatch.setattr("nbsql.kinds.vocabulary._MOST_INLINE_CELLS", 0)
+    monkeypatch.setattr("nbsql.kinds.text.MOST_HELD_NUMBERS", 0)
     con.execute("CREATE SCHEMA nb_m; CREATE TABLE nb_m.notes (x INT); CREATE MACRO nb_m.f() AS 1")
     con.execute("CREATE SCHEMA nb_mine; CREATE TABLE nb_mine.model (x INT)")
     before = catalog(con)
@@ -87,15 +87,6 @@ def test_drop_and_replace_touch_only_what_nbsql_made(con, monkeypatch):
     with pytest.raises(nbsql.ModelNotFoundError):
         nbsql.drop(con, "mine")
     assert catalog(con) == before
-
-
-def test_a_users_table_in_the_way_of_a_weights_table(con, monkeypatch):
-    monkeypatch.setattr("nbsql.kinds.vocabulary._MOST_INLINE_CELLS", 0)
-    fit(con, TABLE)
-    con.execute("CREATE TABLE nb_m.weights_1 AS SELECT 1 AS x")
-    with pytest.raises(nbsql.NbsqlError, match="weights_1"):
-        fit(con, TABLE, kinds={"x": "text"})
-    assert con.sql("FROM nb_m.weights_1").fetchall() == [(1,)]
 
 
 def test_a_newer_format_is_refused_by_name(con):

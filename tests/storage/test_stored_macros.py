@@ -44,7 +44,7 @@ def make_file(path, labels="ab", kind="categorical"):
 
 @pytest.fixture
 def stored_tables(monkeypatch):
-    monkeypatch.setattr("nbsql.kinds.vocabulary._MOST_INLINE_CELLS", 0)
+    monkeypatch.setattr("nbsql.kinds.text.MOST_HELD_NUMBERS", 0)
 
 
 def test_a_read_only_client_without_nbsql(tmp_path, stored_tables):
@@ -74,11 +74,34 @@ def test_attached_beside_a_model_of_the_same_name(con, tmp_path, kind):
 def test_a_macro_never_reads_another_models_tables(con, tmp_path, stored_tables):
     con.execute(f"ATTACH '{make_file(tmp_path / 'shop.duckdb', kind='text')}' AS other")
     fit(con, store(con, "t", rows(x="pq", y="ba")), kinds={"x": "text"})
+    with pytest.raises(duckdb.Error, match="first run USE"):
+        con.sql("FROM other.nb_m.predict('t')").fetchall()
+    (tmp_path / "older").mkdir()
+    older = make_file(tmp_path / "older" / "shop.duckdb", "ba", "text")
+    con.execute(f"ATTACH '{older}'; USE shop")
     with pytest.raises(duckdb.Error, match="another model"):
         con.sql("FROM other.nb_m.predict('t')").fetchall()
     assert column(nbsql.load(con, "m", database="other").predict("t")) == ["a", "b"]
     con.execute("USE other")
     assert column(con.sql("FROM nb_m.predict('t')")) == ["a", "b"]
+
+
+@pytest.mark.parametrize("cure", ["USE shop", "SET search_path = 'memory.main,shop.nb_m'"])
+def test_a_macro_that_cannot_find_its_tables_says_what_to_run(con, tmp_path, stored_tables, cure):
+    con.execute(f"ATTACH '{make_file(tmp_path / 'shop.duckdb', kind='text')}' (READ_ONLY)")
+    con.execute("CREATE TEMP TABLE inbox AS SELECT 'q' AS x")
+    for query in ("FROM shop.nb_m.predict('inbox')", "SELECT shop.nb_m.classify(i) FROM inbox i"):
+        with pytest.raises(duckdb.Error, match="first run USE shop"):
+            con.sql(query).fetchall()
+    con.execute(cure)
+    assert column(con.sql("FROM shop.nb_m.predict('inbox')")) == ["b"]
+
+
+@pytest.mark.parametrize("kind", ["categorical", "text"])
+def test_the_label_of_probability_may_be_a_subquery(con, kind):
+    fit(con, store(con, "t", rows(x="pq", y="ab")), kinds={"x": kind})
+    found = con.sql("SELECT nb_m.probability(t, (SELECT max(y) FROM t)) AS p FROM t ORDER BY x")
+    same(column(found, "p"), [1 / 3, 2 / 3])
 
 
 def test_export_and_import_database(con, tmp_path, stored_tables):
