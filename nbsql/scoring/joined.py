@@ -33,13 +33,14 @@ class Entry(NamedTuple):
 
 
 def contributions(
-    scorer: Scorer, terms: Terms, rows: Sql, asked: Sql, *, held: bool, by_column: bool = False
+    scorer: Scorer, terms: Terms, rows: Sql, asked: Sql, *, held: bool, by_column: bool = False, correlated: bool = False
 ) -> Sql:
     """CTEs that end in `nb__contributions`: (nb__row, feature, column, value, class_index, contribution).
 
     rows: a relation with the terms' working columns, and `nb__row`.
     asked: a list of the class indexes wanted for each.
     held: let small tables travel with the query, which then works wherever it is run.
+    correlated: the query is run for each row, so what it reads of the tables must not depend on it.
     """
     numbers = {column: number for number, column in enumerate(scorer.columns, 1)}
     entries, measured, bags, formulas = [], [], [], []
@@ -78,6 +79,7 @@ def contributions(
         {name: tables[name].defaults for name in stored},
         gaussians,
         scorer,
+        correlated,
     )
 
 

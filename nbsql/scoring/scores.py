@@ -111,11 +111,10 @@ class Scoring:
 
     def _sums(self, group: Terms, label: str, rows: Sql) -> Sums:
         (feature, term), scorer = group[0], self.scorer
-        held = self.purpose != "reading tables"
+        held, correlated = self.purpose != "reading tables", self.purpose == "one row of a macro"
         if isinstance(term, Bag) and self._is_by_itself(term):
-            correlated = self.purpose == "one row of a macro"
             return sum_terms(scorer, feature, term, rows, label, correlated)
-        ctes = contributions(scorer, group, rows, _sql.every_class(scorer.classes), held=held)
+        ctes = contributions(scorer, group, rows, _sql.every_class(scorer.classes), held=held, correlated=correlated)
         return Sums(_sql.sums(ctes), _sql.left_join(working_name("summed")), working_name("sums"))
 
     def _inlined(self, terms: Terms, scope: Scope) -> list[Variable]:

@@ -59,9 +59,9 @@ def sum_terms(
         )
     join = _joined.left_join(name("summed"))
     if _fits_wide(table, len(classes)):
-        ctes = _sql.wide(by_value, bag, rows, table.defaults, name, not correlated)
+        ctes = _sql.wide(by_value, bag, rows, table.defaults, name, correlated)
         return Sums(ctes, join, name("sums"))
-    ctes = _sparse.sums(by_value, bag, rows, table.defaults, name)
+    ctes = _sparse.sums(by_value, bag, rows, table.defaults, name, correlated)
     lifts = Variable(f"lifts{label}", _sparse.lifts(name))
     scores = _sparse.scores(table.defaults, lifts.ref, name)
     return Sums(ctes, join, scores, lifts, _sparse.cross_join(name))

@@ -4,14 +4,14 @@
 {% from "kinds/gaussian.sql" import log_density %}
 {% from "scoring/tables.sql" import by_value, held_by_value, log_p %}
 
-{% macro contributions(rows, asked, features, terms, held, defaults, gaussians, scorer) %}
+{% macro contributions(rows, asked, features, terms, held, defaults, gaussians, scorer, correlated) %}
 {% set entries, bags, measured, formulas = terms %}
 nb__asked AS (SELECT nb__row, unnest({{ asked }}) AS class_index FROM {{ rows }} AS r),
 nb__features AS (
     SELECT unnest({{ features | map(attribute="name") | texts }}) COLLATE C AS feature, unnest({{ features | map(attribute="weight") | list | doubles }}) AS weight
 ),
 {% if entries or bags %}
-{{ known_values(rows, entries, bags, held, defaults, scorer) }},
+{{ known_values(rows, entries, bags, held, defaults, scorer, correlated) }},
 {% endif %}
 nb__contributions AS (  -- weight(feature) * ln P(value | class), for each value and class
     SELECT nb__row, feature, "column", value, class_index, weight * coalesce(log_p, 0) AS contribution
@@ -48,7 +48,7 @@ unnest({{ entries | map(attribute="feature") | texts }}) COLLATE C AS feature, u
 {% endmacro %}
 
 {# An unknown word drops out. An unknown level stays, and adds nothing. #}
-{% macro known_values(rows, entries, bags, held, defaults, scorer) %}
+{% macro known_values(rows, entries, bags, held, defaults, scorer, correlated) %}
 {% set spelt = bags | selectattr("2.by_spelling") | map("first") | list %}
 {% set stored_key %}{% if spelt %}CASE WHEN list_contains({{ spelt | texts }}, feature) THEN {{ key() }} ELSE value END{% else %}value{% endif %}{% endset %}
 nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
@@ -69,20 +69,22 @@ nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
     FROM {{ frequencies(bag, rows, ["nb__row"]) | indent }}
 {% endfor %}
 ),
-nb__by_value AS (
+{% set listed %}
 {% if held %}
     SELECT *, value AS key, []::DOUBLE[] AS defaults FROM ({{ held_by_value(held, scorer.classes) | indent(8) }})
 {% endif %}
 {% if defaults %}
 {% set pairs %}(FROM (SELECT *, {{ stored_key }} AS key FROM {{ scorer.tables.log_probabilities }}) AS pairs
+{% if not correlated %}
     SEMI JOIN nb__values ON nb__values.feature = pairs.feature AND nb__values.value IS NOT DISTINCT FROM pairs.key
+{% endif %}
     WHERE pairs.feature IN {{ defaults | texts }}){% endset %}
     {{ sql("UNION ALL BY NAME" if held else "") }}
     SELECT *, {{ stored_key }} AS key, NULL::BIGINT AS "column"
     FROM ({{ by_value(pairs, scorer.classes) | indent(8) }})
     JOIN (SELECT unnest({{ defaults | texts }}) AS feature, unnest({{ defaults.values() | list | matrix }}) AS defaults) USING (feature)
 {% endif %}
-),
+{% endset %}
 nb__known AS (
     SELECT *{% if bags %} REPLACE (CASE WHEN is_scaled THEN amount / sqrt(sum(amount * amount) OVER (PARTITION BY nb__row, feature)) ELSE amount END AS amount){% endif %}
 
@@ -91,7 +93,9 @@ nb__known AS (
             nb__row, found.feature, coalesce(listed."column", found."column") AS "column", found.value, is_scaled,
             CASE WHEN idf IS NULL THEN amount ELSE {{ tfidf() }} END AS amount, classes, log_ps, base, defaults
         FROM nb__values AS found
-        LEFT JOIN nb__by_value AS listed ON listed.feature = found.feature AND listed.key IS NOT DISTINCT FROM found.value
+        LEFT JOIN (
+            {{ listed | indent(8) }}
+        ) AS listed ON listed.feature = found.feature AND listed.key IS NOT DISTINCT FROM found.value
         WHERE listed.feature IS NOT NULL OR NOT is_term
     )
 )

@@ -5,23 +5,28 @@
 {% from "scoring/vocabulary.sql" import length, matched %}
 
 {# The lifts of rare terms are grouped by class. Those of terms found in many classes would make
-   too many groups, so they form a small dense matrix, by class and then by `id`. #}
-{% macro sums(by_value, bag, rows, defaults, name) %}
+   too many groups, so they form a small dense matrix, by class and then by `place`. #}
+{% macro sums(by_value, bag, rows, defaults, name, correlated) %}
 {% set is_common %}len(lifts) * 8 > {{ defaults | length }}{% endset %}
-{% set terms %}(SELECT id, key, idf, base FROM {{ name("vocabulary") }}){% endset %}
-{{ name("vocabulary") }} AS MATERIALIZED (
+{% set lifted %}
+(
     SELECT
-        row_number() OVER () AS id, {{ key() if bag.by_spelling else sql("value") }} AS key, idf, base,
+        {{ key() if bag.by_spelling else sql("value") }} AS key, coalesce('=' || key, '') AS id, idf, base,
         list_filter(list_transform(classes, lambda c, i: {'class_index': c, 'lift': log_ps[i] - base - ({{ defaults | doubles }})[c]}),
             lambda pair: pair.class_index IS NOT NULL) AS lifts
     FROM (
         {{ by_value | indent(8) }}
     )
-), {{ name("matched") }} AS MATERIALIZED (
+)
+{% endset %}
+{% set vocabulary = lifted if correlated else name("vocabulary") %}
+{% set terms %}(SELECT id, key, idf, base FROM {{ vocabulary }}){% endset %}
+{% if not correlated %}{{ vocabulary }} AS MATERIALIZED {{ lifted }}, {% endif %}
+{{ name("matched") }} AS MATERIALIZED (
     {{ matched(bag, rows, terms) | indent }}
 ), {{ name("common") }} AS MATERIALIZED (
     SELECT id, row_number() OVER () AS place, lifts
-    FROM {{ name("vocabulary") }} SEMI JOIN {{ name("matched") }} USING (id)
+    FROM {{ vocabulary }} JOIN (SELECT DISTINCT id FROM {{ name("matched") }}) USING (id)
     WHERE {{ is_common }}
 ), {{ name("matrix") }} AS (
     SELECT list_transform(range(1, {{ defaults | length + 1 }}), lambda c: list_transform(rows, lambda row: coalesce(row[c], 0))) AS {{ name("matrix") }}
@@ -38,7 +43,7 @@
         SELECT nb__row, pair.class_index, sum(pair.lift * amount) AS lift
         FROM (
             SELECT nb__row, amount, unnest(lifts) AS pair
-            FROM {{ name("matched") }} JOIN (SELECT id, lifts FROM {{ name("vocabulary") }} WHERE NOT {{ is_common }}) USING (id)
+            FROM {{ name("matched") }} JOIN (SELECT id, lifts FROM {{ vocabulary }} WHERE NOT {{ is_common }}) USING (id)
         )
         GROUP BY ALL
     )

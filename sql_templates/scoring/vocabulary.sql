@@ -29,20 +29,28 @@ JOIN {{ vocabulary }} AS vocabulary ON terms.value IS NOT DISTINCT FROM vocabula
 {% macro length(bag) %} {{ sql("sqrt(sum(amount * amount))" if bag.tfidf or bag.normalised else "1") }} {% endmacro %}
 
 {# The planner takes a text for one word, and would hash the words. Packed into one row, the
-   vocabulary looks smaller still. #}
-{% macro wide(by_value, bag, rows, defaults, name, packed) %}
-{% set vocabulary %}{% if packed %}(SELECT unnest(words, recursive := true) FROM (SELECT list(word) AS words FROM {{ name("vocabulary") }} AS word)){% else %}{{ name("vocabulary") }}{% endif %}{% endset %}
-{{ name("vocabulary") }} AS (  -- Each term's log-probabilities, a column for each class
-    SELECT
-        {{ key() if bag.by_spelling else sql("value") }} AS key,{% if bag.tfidf %} idf,{% endif %}
+   vocabulary looks smaller still. In a correlated query, DuckDB would repeat a CTE for each row. #}
+{% macro wide(by_value, bag, rows, defaults, name, correlated) %}
+{% set columns %}
+SELECT
+    {{ key() if bag.by_spelling else sql("value") }} AS key,{% if bag.tfidf %} idf,{% endif %}
 
 {% for default in defaults %}
-        {{ log_p(loop.index, default) }} AS log_p{{ loop.index }}{{ sep(loop) }}
+    {{ log_p(loop.index, default) }} AS log_p{{ loop.index }}{{ sep(loop) }}
 {% endfor %}
-    FROM (
-        {{ by_value | indent(8) }}
-    )
-), {{ name("summed") }} AS (  -- Their sums over each row's terms
+FROM (
+    {{ by_value | indent }}
+)
+{% endset %}
+{% if correlated %}
+{% set vocabulary %}({{ columns }}){% endset %}
+{% else %}
+{% set vocabulary %}(SELECT unnest(words, recursive := true) FROM (SELECT list(word) AS words FROM {{ name("vocabulary") }} AS word)){% endset %}
+{{ name("vocabulary") }} AS (  -- Each term's log-probabilities, a column for each class
+    {{ columns | indent }}
+),
+{% endif %}
+{{ name("summed") }} AS (  -- Their sums over each row's terms
     SELECT nb__row, [
 {% for _ in defaults %}
         sum(log_p{{ loop.index }}{% if bag.amounts or bag.tfidf %} * amount{% endif %}){% if bag.tfidf or bag.normalised %} / {{ length(bag) }}{% endif %}{{ sep(loop) }}
