@@ -1,7 +1,7 @@
 """The field's own formats as delimited text: fastText lines, ARFF and a folder for each class."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import starmap, takewhile
 from pathlib import Path
 from statistics import mode
@@ -17,7 +17,7 @@ _ATTRIBUTE = r"""(?i)@attribute\s+(?:'([^']+)'|"([^"]+)"|([^\s{]+))\s*(\{|string
 _ARFF_VALUE = r"""\s*(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,]*))\s*,"""
 
 
-def fasttext(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
+def fasttext(file: Stored) -> Sheet:
     def rows() -> Iterator[tuple[int, Row]]:
         for number, line in enumerate(file.lines(), start=1):
             if len(labels := re.findall(_LABEL, line)) > 1:
@@ -27,7 +27,7 @@ def fasttext(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
     return copied(file, rows(), Layout(("text", "label")))
 
 
-def arff(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
+def arff(file: Stored) -> Sheet:
     lines = (
         (n, line.strip()) for n, line in enumerate(file.lines(), 1) if line.strip()[:1] not in "%"
     )

@@ -65,6 +65,12 @@ class File:
         except LookupError:
             raise OptionError(f"There is no encoding named {self.encoding!r}.") from None
 
+    @property
+    def markers(self) -> list[str] | None:
+        """`missing` as a list. A blank is always one."""
+        given = [self.missing] if isinstance(self.missing, str) else self.missing
+        return None if given is None else ["", *map(str, given)]
+
     def __str__(self) -> str:
         return "standard input" if self.path == "-" else os.fspath(self.path)
 

@@ -8,32 +8,25 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import duckdb
 
-from nbsql.errors import DatabaseError, SourceError, listing
+from nbsql.errors import DatabaseError, DataError, SourceError, listing
 from nbsql.sources import corpora, delimited, paths, records, workbook
 from nbsql.sources.delimited import Sheet
 from nbsql.sources.file import File, option
 from nbsql.sources.inference import Purpose, typed
 from nbsql.sources.paths import Stored
 from nbsql.sources.source import Source
-from nbsql.sources.survey import TextRows, UnreadableError, unreadable
+from nbsql.sources.survey import TextRows
 from nbsql.sql import Session, Sql, Template, identifier
 from nbsql.sql.columns import fold_case
 
 _sql = Template("sources/relations")
 
-_BROKEN = (
-    OSError,
-    EOFError,
-    RecursionError,
-    NotImplementedError,
-    zlib.error,
-    lzma.LZMAError,
-    BadZipFile,
-)
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile)
 _SIGNATURES = {
     "parquet": rb"PAR1[\x00-\x1f]",
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
@@ -41,26 +34,27 @@ _SIGNATURES = {
     "fasttext": rb"\s*__label__\S+[ \t]",
     "arff": rb"(?i)\s*(%[^\n]*\n\s*)*@relation\s",
 }
-_SHEETS = {
-    "delimited": delimited.sheet_of,
-    "workbook": workbook.sheet_of,
-    "fasttext": corpora.fasttext,
-    "arff": corpora.arff,
-}
+
+
+class _Aside(Session):
+    """A second connection, so that a broken file cannot abort the caller's transaction."""
+
+    def rows(self, query: Sql) -> list[tuple[Any, ...]]:
+        try:
+            return super().rows(query)
+        except DataError as error:  # That class is kept for doubts about what a column means.
+            raise DatabaseError(str(error)) from error
 
 
 def open_file(session: Session, options: File, purpose: Purpose) -> Source:
     purpose = replace(purpose, verbatim=purpose.verbatim or options.verbatim)
     try:
         files = paths.find(options)
-        # A second connection, so that a broken file cannot abort the caller's transaction.
         with closing(getattr(session.con, "cursor", duckdb.connect)()) as con:
-            source = _open(Session(con), files, options, purpose)
+            source = _open(_Aside(con), files, options, purpose)
     except UnicodeError as error:
-        raise SourceError(
-            f"{options} is not text in that encoding ({error}). Give {option('encoding')}."
-        ) from error
-    except (*_BROKEN, DatabaseError, UnreadableError) as error:
+        raise SourceError(f"{options}: {error}. Give {option('encoding')}.") from error
+    except (*_DAMAGE, RuntimeError, DatabaseError) as error:  # Runtime: locked, or nested too deep.
         # DuckDB's advice names options of its own, which the user cannot give here.
         cause = re.split(r"\s*(Possible|Try) ", str(error))[0]
         raise SourceError(f"{options} cannot be read. {cause}") from error
@@ -80,8 +74,12 @@ def _open(session: Session, files: Sequence[Stored], options: File, purpose: Pur
         files = [file.as_text(options.encoding) for file in files]
     if format == "json":
         return _open_json(session, list(map(records.in_utf8, files)), options, purpose)
-    sheets = [_SHEETS[format](file, options, purpose.names) for file in files]
-    with suppress(UnreadableError):
+    if format in ("fasttext", "arff"):
+        sheets = list(map(corpora.arff if format == "arff" else corpora.fasttext, files))
+    else:
+        reader = workbook if format == "workbook" else delimited
+        sheets = [reader.sheet_of(file, options, purpose.names) for file in files]
+    with suppress(DatabaseError):
         return _open_sheets(session, sheets, options, purpose, format == "workbook")
     sheets = [delimited.tidied(sheet, options) if sheet.in_place else sheet for sheet in sheets]
     return _open_sheets(session, sheets, options, purpose)
@@ -91,9 +89,7 @@ def _format(file: Stored) -> str:
     """By the contents first, since a pipe has no name and exports are often misnamed."""
     head = file.head(1 << 16).removeprefix(b"\xef\xbb\xbf")
     found = [format for format, start in _SIGNATURES.items() if re.match(start, head)]
-    named = re.findall(
-        r"(parquet|json|arff)l?(?:\.\w\w\w?)?$", "".join(Path(file.name).suffixes).lower()
-    )
+    named = re.findall(r"\.(?:nd)?(parquet|json|arff)l?(?:\.\w{2,3})?$", file.name.lower())
     return str([*found, *named, "delimited"][0])
 
 
@@ -101,9 +97,8 @@ def _open_parquet(
     session: Session, files: Sequence[Stored], options: File, purpose: Purpose
 ) -> Source:
     patterns = [file.pattern for file in files]
-    with unreadable():
-        relation = _sql.parquet(patterns, False)
-        columns, count = session.columns(_sql.everything(relation)), session.count(relation)
+    relation = _sql.parquet(patterns, False)
+    count, columns = session.count(relation), session.columns(_sql.everything(relation))
     names = [column.name for column in columns]
     if _partitions(files, names):
         rows = _rows(_sql.parquet(patterns, True), files, names, untyped=[])
@@ -132,9 +127,8 @@ def _open_sheets(
     ]
     rows = _rows(_sql.filled_rows(scans, names), [sheet.file for sheet in sheets], names, names)
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    rows = replace(
-        rows, point="certain" if native else "doubtful" if first.delimiter == ";" else "usual"
-    )
+    if native or first.delimiter == ";":
+        rows = replace(rows, point="certain" if native else "doubtful")
     source = typed(session, replace(rows, codes=first.layout.codes), options, purpose)
     has_index = first.layout.has_index and source.columns[0].family == "integer"
     return replace(source, left_out={names[0]: "row numbers without a name"} if has_index else {})
@@ -144,8 +138,7 @@ def _open_json(
     session: Session, files: Sequence[Stored], options: File, purpose: Purpose
 ) -> Source:
     as_text = [fold_case(column.name) for column in purpose.expected if column.family == "text"]
-    with unreadable():
-        relation, columns = records.rows_of(session, files, purpose.names, as_text)
+    relation, columns = records.rows_of(session, files, purpose.names, as_text)
     untyped = [column.name for column in columns if column.type in ("VARCHAR", "TEXT")]
     rows = _rows(relation, files, [column.name for column in columns], untyped)
     # Strings that a model reads may hold numbers; those that pass through stay strings.

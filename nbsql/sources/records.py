@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from nbsql.errors import DatabaseError, DataError, SourceError
+from nbsql.errors import DatabaseError, SourceError
 from nbsql.sources.layout import known
 from nbsql.sources.paths import Stored, private_file
 from nbsql.sql import Column, Session, Sql, Template
@@ -16,6 +16,10 @@ _sql = Template("sources/relations")
 Keys = tuple[str, ...]
 
 _MIXED = "TEXT"  # The same type as VARCHAR, under a name that tells it from a column of strings.
+_NO_RECORDS = (
+    'holds no list of records, such as [{"text": "...", "label": "spam"}]. Save one, or a record '
+    "on each line; pandas does with to_json(orient='records')."
+)
 _RECORD_LIMIT = 1 << 24
 _MOST_FIELDS = 200
 """An object with more keys is a dictionary, and stays one column."""
@@ -29,7 +33,7 @@ def rows_of(
     scan = ([file.pattern for file in files], files[0].is_gzip)
     try:
         found = session.rows(_sql.structures(records := _sql.json(*scan, _RECORD_LIMIT)))
-    except (DatabaseError, DataError) as error:
+    except DatabaseError as error:
         if "maximum_object_size" not in str(error):
             raise
         found = session.rows(_sql.structures(records := _sql.json(*scan, min(length, 2**31))))
@@ -39,7 +43,7 @@ def rows_of(
             records = _sql.json_list(records, _pointer(lists[0]))
             fields = _fields(found := session.rows(_sql.structures(records)), files[0].name)
         elif all(any(map(str.isdigit, keys[:2])) for keys in fields):
-            fields = _fields([], files[0].name)
+            raise SourceError(f"{files[0].name} {_NO_RECORDS}")
 
     names: dict[Keys, str] = {}
     taken = set()
@@ -67,12 +71,11 @@ def in_utf8(file: Stored) -> Stored:
 
 
 def _fields(structures: Sequence[tuple[Any, ...]], file: str) -> dict[Keys, str]:
+    if not structures:
+        raise SourceError(f"{file} is empty.")
     fields = dict(_leaves([json.loads(text) for text, *_ in structures], ()))
     if () in fields:
-        raise SourceError(
-            f'{file} holds no list of records, such as [{{"text": "...", "label": "spam"}}]. Save '
-            "one, or a record on each line; pandas does with to_json(orient='records')."
-        )
+        raise SourceError(f"{file} {_NO_RECORDS}")
     return fields
 
 

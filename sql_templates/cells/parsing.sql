@@ -85,6 +85,7 @@ list_transform([regexp_replace(
                 regexp_replace(trim({{ text }}), {{ (time ~ "|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? |日$") | value }}, '', 'g'),
                 '(?i)(?:(\d)(?:st|nd|rd|th)?(?: of)?|([a-z]{3})(?:r?uary|ch|il|e|y|ust|t|ober|t?ember)?)\.?[-/, 年月]+', '\1\2/', 'g'
             )], lambda nb__day: CASE
+                WHEN regexp_full_match({{ text }}, '[\d ,]*') THEN NULL
                 WHEN regexp_full_match(nb__day, '\d{4}\D.*') THEN try_strptime(nb__day, ['%Y/%m/%d', '%Y.%m.%d', '%Y/%b/%d'])
                 WHEN regexp_full_match(nb__day, '.*(\D\d{4}|[^\d.]\d\d)|\d\d\.\d\d\.\d\d') THEN try_strptime(nb__day, {{ formats | value }})
             END)

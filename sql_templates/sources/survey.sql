@@ -14,7 +14,7 @@ trimmed AS (
 ),
 sorted AS (
     SELECT *,
-        CASE {% for places, parsed in formats %}WHEN list_contains({{ places | integers }}, place) THEN {{ parsed }} {% endfor %}WHEN false THEN NULL::TIMESTAMP END AS formatted,
+        CASE {% for parsed, applies in formats.items() %}WHEN {{ applies | value }}[place + 1] THEN {{ parsed }} {% endfor %}WHEN false THEN NULL::TIMESTAMP END AS formatted,
         CASE
             WHEN text IS NULL THEN 'null'
             WHEN strlen(text) > 400 THEN 'word'

@@ -35,13 +35,13 @@ def zipped(**members):
         (BANK.partition("\n")[2], "k0"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n", "species"),
         (
-            "ham\tGo until you see the point\nham\tOk then I will come by\nspam\tWin a free prize now\n",
+            "ham\tGo on to the end\nham\tI will be on time\nspam\tWin a big prize now\n",
             "ham",
         ),
     ],
 )
 def test_a_missing_header_is_named(read, content, target):
-    with pytest.raises(SourceError, match="no header.*--no-header"):
+    with pytest.raises(SourceError, match=r"no header.*--no-header"):
         read(content, labels=[target])
     columns = read(content, no_header=True)
     assert list(columns)[:2] == ["column1", "column2"]
@@ -119,7 +119,8 @@ def test_a_second_header_is_pointed_out(read, caplog):
         bz2.compress(MAIL_CSV),
         lzma.compress(MAIL_CSV),
         "__label__spam win now\n\nsee you __label__ham\n",
-        "% Mail\n@RELATION m\n@attribute 'text' string\n@attribute label{spam,ham}\n@data\n'win now',spam\n% no\n\"see you\", ham\n",
+        "% Mail\n@RELATION m\n@attribute 'text' string\n@attribute label{spam,ham}\n@data\n"
+        "'win now',spam\n% no\n\"see you\", ham\n",
         json.dumps({"count": 2, "page": {"rows": RECORDS}}, indent=1),
     ],
     ids=["zip", "bzip2", "xz", "fastText", "ARFF", "wrapped JSON"],
