@@ -58,10 +58,10 @@ def amount(text: Sql, decimal: str, units: str, minus: str = "") -> Sql:
         rf"\d+|[1-9]\d{{0,2}}(?:[{other}\pZ'’]\d{{3}})+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}"
     )
     digits = rf"(?:(?:{whole})(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]\d\d?)?"
-    sign, unit = r"[-+−–(]?\pZ*", rf"(?:{units})?\pZ*"
-    pattern = rf"^\s*{sign}{unit}{sign}({digits})[-−)]?\pZ*{unit}(?:[-−)]|(?i:[CD]R))?\s*$"
+    sign, unit = r"[-+−‐-–(]?\pZ*", rf"(?:{units})?\pZ*"
+    pattern = rf"^\s*{sign}{unit}{sign}({digits})[-−–)]?\pZ*{unit}(?:[-−–)]|(?i:[CD]R))?\s*$"
     # A dash straight after the mark, as in 12.-, stands for no cents.
-    negative = rf"^\D*[-−–(]|[^.,][-−]\D*$|(?i:[^A-Z]{minus or 'DR'}\s*$)"
+    negative = rf"^\D*[-−‐-–(]|[^.,][-−–]\D*$|(?i:[^A-Z]{minus or 'DR'}\s*$)"
     return _sql.amount(text, pattern, rf"[{other}\pZ'’]", negative)
 
 
@@ -77,8 +77,9 @@ def moment(text: Sql, notation: Notation) -> Sql:
         return _sql.first_of([*ways, _sql.iso(text)])
     numeric = ["%d.%m.%Y", *_NUMERIC_DAYS[notation.order]]
     days = [*numeric, "%d/%b/%Y", "%b/%d/%Y", "%d%b%Y"]
+    common = [day + time for time in ("", " %H:%M", " %H:%M:%S") for day in numeric]
     ways += [
-        _sql.numeric(text, [day + time for time in ("", " %H:%M", " %H:%M:%S") for day in numeric]),
+        _sql.numeric(text, [*common, "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%SZ"]),
         _sql.iso(text),
         _sql.written(text, days, notation.last_year, _TIME_IN_DATE, _ZONES),
     ]

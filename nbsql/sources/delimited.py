@@ -14,7 +14,7 @@ from typing import Any
 
 from nbsql.errors import SourceError, listing
 from nbsql.sources.file import File, option
-from nbsql.sources.layout import FIRST_ROWS, Layout, Row, extent, find_layout, is_footer, known
+from nbsql.sources.layout import FIRST_ROWS, Layout, Row, body, extent, find_layout, known
 from nbsql.sources.paths import Stored, private_file
 
 _log = logging.getLogger("nbsql")
@@ -31,6 +31,10 @@ class Sheet:
     layout: Layout
     delimiter: str = ","
     line_limit: int = _LINE_LIMIT
+    spaced: bool = False
+    """Spaces follow every delimiter, and are no part of the value."""
+    native: tuple[str, ...] = ()
+    """A workbook's columns of fractions."""
     in_place: bool = False
     """The user's own file, whose later rows may yet need tidying."""
 
@@ -45,13 +49,14 @@ def sheet_of(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
             break
     delimiter = options.delimiter or _delimiter(head, wanted)
     layout = find_layout(_split(head, delimiter), file.name, options, wanted)
-    sheet = Sheet(file, layout, delimiter, in_place=True)
+    seconds = [row[1] for row in _split(head, delimiter, spaced=False)[layout.start :] if row[1:]]
+    spaced = delimiter == " " or {cell[0] for cell in seconds if cell} == {" "}
+    sheet = Sheet(file, layout, delimiter, spaced=spaced, in_place=True)
     is_tidy = (
         file.encoding in ("utf-8", "utf-8-sig")
         and (options.skip or 0) + layout.start == (0 if options.no_header else 1)
-        and delimiter != " "
+        and not spaced
         and b"\0" not in file.head(_HEAD_SIZE)
-        and not any(f'{delimiter} "' in line for line in head[:FIRST_ROWS] if line[:1] != '"')
     )
     if is_tidy:  # DuckDB drops a last line that overflows its buffer, without a word.
         size, tail = file.end(_LINE_LIMIT)
@@ -81,10 +86,8 @@ def copied(
     with path.open("w", encoding="utf-8", newline="") as copy:
         writer = csv.writer(copy, delimiter=delimiter)
         writer.writerow(layout.names)
-        for line, row in islice(rows, layout.start, None):
+        for line, row in body(rows, layout, file.name):
             used = extent(row)
-            if not used and (width > 1 or row != [""]):
-                continue
             if used > width + layout.strays:
                 raise SourceError(
                     f"Line {line} of {file.name} has {used} fields where the header has "
@@ -92,9 +95,6 @@ def copied(
                     f"the header is not {listing(layout.names, 3)}, give {option('skip')} or "
                     f"{option('delimiter')}."
                 )
-            if used < width and is_footer(row, layout):
-                mended["Skipped notes or totals"].append(line)
-                continue
             if used > width:
                 mended["Dropped cells that have no column name"].append(line)
             elif len(row) < width:
@@ -126,19 +126,21 @@ def _delimiter(head: list[str], wanted: Collection[str]) -> str:
     return " " if is_aligned and len(rows[0]) == 1 and not known(rows[0], wanted) else "\x1f"
 
 
-def _split(head: list[str], delimiter: str) -> list[list[str]]:
-    return list(islice(_reader(head, delimiter), FIRST_ROWS))
+def _split(head: list[str], delimiter: str, spaced: bool = True) -> list[list[str]]:
+    return list(islice(_reader(head, delimiter, spaced), FIRST_ROWS))
 
 
-def _reader(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
+def _reader(lines: Iterable[str], delimiter: str, spaced: bool, **dialect: Any) -> Any:
     lines = map(str.strip, lines) if delimiter == " " else lines
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, **dialect)
 
 
 def _rows(sheet: Sheet, options: File, quoting: Any) -> Iterator[tuple[int, Row]]:
     """Each row with the line that it starts on."""
     line = first = (options.skip or 0) + 1
-    reader = _reader(sheet.file.lines(options.skip), sheet.delimiter, strict=True, **quoting)
+    reader = _reader(
+        sheet.file.lines(options.skip), sheet.delimiter, sheet.spaced, strict=True, **quoting
+    )
     try:
         for row in reader:
             if sheet.delimiter == "\t" and first + reader.line_num > line + 1:

@@ -9,7 +9,7 @@ from datetime import date
 from nbsql.cells.notation import Notation
 from nbsql.errors import DataError, listing
 from nbsql.sources.file import File, option
-from nbsql.sources.survey import Cells
+from nbsql.sources.survey import Cells, TextRows
 
 _log = logging.getLogger("nbsql")
 
@@ -26,8 +26,7 @@ class Evidence:
     options: File
     columns: Mapping[str, Cells]
     trained: Mapping[str, Notation]
-    point: str
-    """See `TextRows.point`."""
+    rows: TextRows
 
     def doubt(self, name: str, text: str) -> DataError:
         return DataError(f"Column {name!r} of {self.options} holds {text}")
@@ -85,12 +84,12 @@ class Evidence:
         is_money = bool(cells.units - {"%"})
         suits_point = kind == "number" and not cells.match(r"\." if is_money else ",")
         in_order_of_trust = [
-            {"."} if suits_point and self.point == "certain" and not is_money else set(),
+            {"."} if suits_point and name in self.rows.native and not is_money else set(),
             # A column that contradicts its training shows that the whole file is written otherwise.
             {way for way, before in shown if way != before},
             {learnt.get(name, "")} - {""},
             {way for way, _ in shown},
-            {"."} if suits_point and self.point != "doubtful" else set(),
+            {"."} if suits_point and self.rows.usual_point else set(),
         ]
         for answers in in_order_of_trust if not own else ():
             if len(answers) == 1:

@@ -80,7 +80,7 @@ def _open(session: Session, files: Sequence[Stored], options: File, purpose: Pur
         reader = workbook if format == "workbook" else delimited
         sheets = [reader.sheet_of(file, options, purpose.names) for file in files]
     with suppress(DatabaseError):
-        return _open_sheets(session, sheets, options, purpose, format == "workbook")
+        return _open_sheets(session, sheets, options, purpose)
     sheets = [delimited.tidied(sheet, options) if sheet.in_place else sheet for sheet in sheets]
     return _open_sheets(session, sheets, options, purpose)
 
@@ -109,7 +109,7 @@ def _open_parquet(
 
 
 def _open_sheets(
-    session: Session, sheets: Sequence[Sheet], options: File, purpose: Purpose, native: bool = False
+    session: Session, sheets: Sequence[Sheet], options: File, purpose: Purpose
 ) -> Source:
     first, names = sheets[0], sheets[0].layout.names
     for sheet in sheets:
@@ -126,10 +126,12 @@ def _open_sheets(
         for shared, run in alike
     ]
     rows = _rows(_sql.filled_rows(scans, names), [sheet.file for sheet in sheets], names, names)
+    native = {name for sheet in sheets for name in sheet.native}
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    if native or first.delimiter == ";":
-        rows = replace(rows, point="certain" if native else "doubtful")
-    source = typed(session, replace(rows, codes=first.layout.codes), options, purpose)
+    rows = replace(
+        rows, codes=first.layout.codes, native=native, usual_point=first.delimiter != ";"
+    )
+    source = typed(session, rows, options, purpose)
     has_index = first.layout.has_index and source.columns[0].family == "integer"
     return replace(source, left_out={names[0]: "row numbers without a name"} if has_index else {})
 
@@ -139,11 +141,11 @@ def _open_json(
 ) -> Source:
     as_text = [fold_case(column.name) for column in purpose.expected if column.family == "text"]
     relation, columns = records.rows_of(session, files, purpose.names, as_text)
-    untyped = [column.name for column in columns if column.type in ("VARCHAR", "TEXT")]
-    rows = _rows(relation, files, [column.name for column in columns], untyped)
+    strings, mixed = ([c.name for c in columns if c.type == type] for type in ("VARCHAR", "TEXT"))
+    rows = _rows(relation, files, [column.name for column in columns], strings + mixed)
     # Strings that a model reads may hold numbers; those that pass through stay strings.
-    codes = [column.name for column in columns if column.type == "VARCHAR" and purpose.expected]
-    return typed(session, replace(rows, codes=codes, point="certain"), options, purpose)
+    rows = replace(rows, codes=strings if purpose.expected else (), native=mixed)
+    return typed(session, rows, options, purpose)
 
 
 def _rows(

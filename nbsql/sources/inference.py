@@ -74,12 +74,17 @@ class _Inference:
         if fitting != formats and not options.date_format:
             columns, self._seen = survey(session, rows, options, formats := fitting)
         self._columns, self._formats, self._complete = columns, formats, self._seen != "first"
-        self._evidence = Evidence(options, columns, known, rows.point)
+        self._evidence = Evidence(options, columns, known, rows)
         self._numeric = set(filter(self._holds_numbers, rows.untyped))
         # NA is Namibia, unless the file also writes it for a missing number.
         used = [marker for name in self._numeric for marker in columns[name].markers]
         self._gaps = sorted(set(options.markers or used) - {""})
         self.notations: dict[str, Notation] = {}
+        for name, cells in columns.items() if self._numeric else ():
+            if [each.count for each in cells.values if each.kind == "total"] == [1]:
+                self._evidence.warn(
+                    name, "one total, read as data. Remove it if it sums the others."
+                )
 
     def value(self, name: str) -> Sql:
         """The expression for the column's values, or a DataError."""
@@ -143,7 +148,7 @@ class _Inference:
         # Dates such as 01/01/2024 need an order, though they show none.
         order = notation.order or ("dmy" if self._complete else "")
         parsed = moment(text, replace(notation, order=order))
-        has_time = self._columns[name].match(r"(?i):|[ap]\.?m") or set("HIXTcs") & set(
+        has_time = self._columns[name].match(r"(?i):|\dT\d|[ap]\.?m") or set("HIXTcs") & set(
             notation.format
         )
         may_widen = name in self.trained and not self._complete
@@ -180,9 +185,6 @@ class _Inference:
                     codes = "If the column holds codes, make it categorical or exclude it."
                     raise self._evidence.doubt(name, f"{problem} {codes}")
                 warn(name, f"{problem} It is read as text.")
-        if "total" in found and found["total"].count == 1 and self._numeric:
-            example = found["total"].example
-            warn(name, f"one {example!r}, read as data. Remove that row if it sums the others.")
 
     def _checked(self, name: str, text: Sql, parsed: Sql, noun: str) -> Sql:
         """Guard `parsed`: a value that it cannot read is a marker or an error, never a gap."""

@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from statistics import mode
 
 from nbsql.cells.parsing import MARKERS
@@ -49,19 +49,19 @@ def find_layout(rows: Sequence[Row], file: str, options: File, wanted: Collectio
     if notes := [" ".join(rows[n]).strip()[:40] for n in filled if n < top]:
         _log.warning(f"Skipped above the table in {file}: {listing(notes, 3)}.")
 
-    header, body = rows[top], [rows[n] for n in filled if n > top and rows[n] != rows[top]]
+    header, below = rows[top], [rows[n] for n in filled if n > top and rows[n] != rows[top]]
     if options.no_header:
         return Layout(distinct_names([""] * max(extent(rows[n]) for n in filled if n >= top)), top)
-    columns = [[cell for cell in cells if cell] for cells in zip_longest(*body, fillvalue="")]
+    columns = [[cell for cell in cells if cell] for cells in zip_longest(*below, fillvalue="")]
     if options.skip is None:
         _check_header(header, columns, file, wanted)
     figures = [n for n, cells in enumerate(columns) if _usual_look(cells) == "figure"]
-    if len(figures) > 1 and not any(_look(cell) == "figure" for cell in body[0]):
+    if len(figures) > 1 and not any(_look(cell) == "figure" for cell in below[0]):
         _log.warning(
-            f"The second row of {file}, {listing(body[0], 3)}, is read as data. If it holds the "
+            f"The second row of {file}, {listing(below[0], 3)}, is read as data. If it holds the "
             f"column names, give {option('skip')}, as in --skip {top + 1}; if units, delete it."
         )
-    used = [n + 1 for n, cells in enumerate(columns[: len(header)]) if len(cells) > len(body) / 4]
+    used = [n + 1 for n, cells in enumerate(columns[: len(header)]) if len(cells) > len(below) / 4]
     names = distinct_names(header[: max([extent(header), *used])])
     has_index = header[0] in ("", "Unnamed: 0")
     return Layout(names, top + 1, len(header) - len(names), (), 0 in figures, has_index)
@@ -76,10 +76,21 @@ def extent(row: Row) -> int:
     return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
 
 
-def is_footer(row: Row, layout: Layout) -> bool:
-    """Words under a column of dates or numbers, and little else: a balance, a total, a notice."""
-    is_sparse = sum(bool(cell.strip()) for cell in row) <= len(layout.names) / 2
-    return is_sparse and layout.leads_with_figures and _look(row[0].strip()) in ("word", "prose")
+def body(rows: Iterable[tuple[int, Row]], layout: Layout, file: str) -> Iterator[tuple[int, Row]]:
+    """The numbered rows of data. Words and little else after the last figures are a footer."""
+    held, width = [], len(layout.names)
+    for line, row in islice(rows, layout.start, None):
+        if not extent(row) and (width > 1 or row != [""]):
+            continue
+        held.append((line, row))
+        is_sparse = extent(row) < width and sum(bool(cell.strip()) for cell in row) <= width / 2
+        if not (
+            is_sparse and layout.leads_with_figures and _look(row[0].strip()) in ("word", "prose")
+        ):
+            yield from held
+            held.clear()
+    if notes := [" ".join(row).strip()[:40] for _, row in held]:
+        _log.warning(f"Skipped below the table in {file}: {listing(notes, 3)}.")
 
 
 def distinct_names(header: Row) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ def rows_of(
         if len(lists := [keys for keys, type in fields.items() if type == "JSON[]"]) == 1:
             records = _sql.json_list(records, _pointer(lists[0]))
             fields = _fields(found := session.rows(_sql.structures(records)), files[0].name)
-        elif all(any(map(str.isdigit, keys[:2])) for keys in fields):
+        elif all("[" in type or any(map(str.isdigit, keys[:2])) for keys, type in fields.items()):
             raise SourceError(f"{files[0].name} {_NO_RECORDS}")
 
     names: dict[Keys, str] = {}

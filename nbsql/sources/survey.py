@@ -1,7 +1,7 @@
 """Count how the cells of each text column are written. DuckDB looks; `inference` decides."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -29,8 +29,9 @@ class TextRows:
     size: int
     codes: Sequence[str] = ()
     """Columns whose numbers are only names."""
-    point: Literal["certain", "usual", "doubtful"] = "usual"
-    """How far the format vouches that 1.234 is about one."""
+    native: Collection[str] = ()
+    """Columns that held numbers before they were text, so that 1.234 is about one."""
+    usual_point: bool = True
 
 
 @dataclass(frozen=True)

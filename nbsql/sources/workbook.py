@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from nbsql.errors import SourceError, listing, suggestion
@@ -45,7 +46,9 @@ def sheet_of(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
     skipped, decimal = options.skip or 0, options.decimal or "."
     rows = [[_text(cell, decimal) for cell in row] for row in grids[chosen][skipped:]]
     layout = find_layout(rows[:FIRST_ROWS], file.name, options, wanted)
-    return copied(file, enumerate(rows, start=skipped + 1), layout)
+    columns = zip(layout.names, zip(*grids[chosen], strict=True), strict=False)
+    native = [name for name, cells in columns if any(isinstance(c, float) and c % 1 for c in cells)]
+    return replace(copied(file, enumerate(rows, start=skipped + 1), layout), native=tuple(native))
 
 
 def _grid(sheet: Any) -> list[list[Any]]:

@@ -5,7 +5,7 @@
 
 {% macro is_marker(text, markers, any_case) %}
 list_contains({{ markers | texts }},
-                {% if any_case %}lower{% endif %}(trim({{ text }}, ' ' || chr(9))) COLLATE C)
+                {% if any_case %}lower{% endif %}(trim({{ text }}, e' \t')) COLLATE C)
 {% endmacro %}
 
 {% macro refusal(cell, column, wanted) %}
@@ -74,7 +74,7 @@ list_transform({{ moments }}, lambda nb__t: CASE WHEN {{ always }} OR year(nb__t
 
 {# The commonest written dates, at a third of the cost of `written`. #}
 {% macro numeric(text, formats) %}
-CASE WHEN regexp_full_match({{ text }}, '\d+[./]\d+[./]\d{4}[ \d:]*') THEN try_strptime({{ text }}, {{ formats | value }}) END
+CASE WHEN regexp_full_match({{ text }}, '\d+[./]\d+[./]\d{4}[ \d:]*|\d{8}T\d{6}Z?') THEN try_strptime({{ text }}, {{ formats | value }}) END
 {% endmacro %}
 
 {# The day, plus the time of day, less the zone's offset. The day is what remains without weekday

@@ -30,7 +30,7 @@ sorted AS (
             WHEN strlen(text) < 20 AND {{ is_marker }} THEN 'marker'
             WHEN regexp_full_match(text, '(?i)(grand |sub)?totals?:?') THEN 'total'
             WHEN strlen(text) > 60 OR regexp_full_match(text, '[^\d$£€]*|\+\d[\d ]{9,}') THEN 'word'
-            WHEN NOT regexp_matches(text, '^[-+−–(.,\d]|^(' || {{ unit | value }} || ')|^(?i:mon|tue|wed|thu|fri|sat|sun|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)') THEN 'word'
+            WHEN NOT regexp_matches(text, '^[-+−‐-–(.,\d]|^(' || {{ unit | value }} || ')|^(?i:mon|tue|wed|thu|fri|sat|sun|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)') THEN 'word'
         END AS told
     FROM trimmed
 ),

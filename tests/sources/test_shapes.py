@@ -77,8 +77,14 @@ def test_names_that_look_like_data(read, content, target):
         (
             "a,b,c,d\n1,x,y,z\n2,x,y,z\nBalance,12.5\n",
             {"a": [1, 2], "b": ["x"] * 2, "c": ["y"] * 2, "d": ["z"] * 2},
-            "notes or totals .*: line 4",
+            "below the table .*Balance 12.5",
         ),
+        (
+            "n,a\n1,x\n2,x\nsome\n3,y\n",
+            {"n": ["1", "2", "some", "3"], "a": ["x", "x", None, "y"]},
+            "short rows",
+        ),
+        ('Title\nb,a\n1,x\n2, "Hi" you\n', {"b": [1, 2], "a": ["x", '"Hi" you']}, "Title"),
         ("X1,Y\nn,a\n1,x\n", {"n": [1], "a": ["x"]}, "Skipped above .*X1"),
         (
             'a\tb\n"lunch\t1\nhere\t2\nis 12"\t3\n',
@@ -95,7 +101,7 @@ def test_names_that_look_like_data(read, content, target):
         ("a,b\n\x1b[31mfail\x1b[0m,1\n", {"a": ["\x1b[31mfail\x1b[0m"], "b": [1]}, "^$"),
         ('a, b\n"x", "y, z"\n', {"a": ["x"], "b": ["y, z"]}, "^$"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_untidy_rows(read, caplog, content, columns, warning):
     assert read(content, labels=["a"]) == columns

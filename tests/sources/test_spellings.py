@@ -31,6 +31,7 @@ from tests.sources.test_files import column
         (["1.2.3", "1.2.10", "2024_01"], ["1.2.3", "1.2.10", "2024_01"]),
         (["18:05:05", "8:53", "1:05 PM"], [time(18, 5, 5), time(8, 53), time(13, 5)]),
         (["23-Nov-99", "14-Oct-49"], [date(1999, 11, 23), date(1949, 10, 14)]),
+        (["20240201T101500Z"], [datetime(2024, 2, 1, 10, 15)]),
         (["01/01/2024"], [date(2024, 1, 1)]),
         (["Thu, 01 Feb 2024 10:00:00 +0200"], [datetime(2024, 2, 1, 8)]),
         (["2024-02-01 10:00 PM"], [datetime(2024, 2, 1, 22)]),
@@ -94,12 +95,12 @@ def test_a_file_in_another_locale_is_read_in_its_own(read):
 
 
 def test_a_workbooks_own_numbers_are_never_in_doubt(read, tmp_path):
-    read("x;y\n1,5;a\n")
+    read("x;y\n1,5;2,5\n")
     book = openpyxl.Workbook()
-    for row in [["x", "y"], [1.234, "a"]]:
+    for row in [["x", "y"], [1.234, "1.234"]]:
         book.active.append(row)
     book.save(tmp_path / "b.xlsx")
-    assert read(None, "b.xlsx", expected=read.columns)["x"] == [1.234]
+    assert read(None, "b.xlsx", expected=read.columns) == {"x": [1.234], "y": [1234]}
 
 
 @pytest.mark.parametrize(("training", "new"), [("$1.50", "€2"), ("0.25", "25%"), ("25%", "$3")])
