@@ -125,7 +125,7 @@ def shrunk_covariances(
 
     rows, columns = n.sum(), scatters.shape[-1]
     pooled = scatters.sum(0) / rows
-    pooled += np.diag((0.003 + 0.1 * columns / rows) * np.diag(pooled) + 1e-4)
+    pooled += np.diag((0.003 + 2 * columns / rows) * np.diag(pooled) + 1e-4)
     pseudo_rows = (2 * columns + 0.02 * n)[:, None, None]
     shrunk: NDArray[np.float64] = (scatters + pseudo_rows * pooled) / (
         n[:, None, None] + pseudo_rows

@@ -1,5 +1,6 @@
 """What the data says about each column: whether it varies, names rows, or is prose."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +11,9 @@ from nbsql.sql import Column, Session, Template
 _sql = Template("planning/profile")
 
 _SAMPLE_ROWS = 2_000
+
+# The time to plan a query grows with the square of its expressions.
+_MOST_COLUMNS_TO_HASH = 200
 
 IDENTIFIER_SHARE = 0.98
 """At least this share of an identifier's values differ."""
@@ -60,12 +64,26 @@ def constant_columns(
 
     With `gaps_vary`, one value beside missing ones is not constant.
     """
+    if len(columns) > _MOST_COLUMNS_TO_HASH:
+        columns = _alike_at_first(rows, columns)
     if not columns:
         return {}
     names = [column.name for column in columns]
     found = rows.session.rows(_sql.constancy(rows.relation, columns, first))
     reasons = _reasons(names, [(names[index], *rest) for index, *rest in found])
     return {n: why for n, why in reasons.items() if not (gaps_vary and why == _ONLY_GAPS_VARY)}
+
+
+def _alike_at_first(rows: WeightedRows, columns: Sequence[Column]) -> list[Column]:
+    """Without the numbers that a glance at a few rows shows to vary."""
+    numbers = [column for column in columns if column.family in ("integer", "float")]
+    glance = rows.session.rows(_sql.first_rows(rows.relation, numbers)) if numbers else []
+    varying = {
+        column.name
+        for column, cells in zip(numbers, zip(*glance, strict=True), strict=False)
+        if len({cell for cell in cells if cell is not None and math.isfinite(cell)}) > 1
+    }
+    return [column for column in columns if column.name not in varying]
 
 
 def constant_numbers(

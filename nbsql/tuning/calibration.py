@@ -25,7 +25,7 @@ class Verdict(NamedTuple):
 
 def judge(fit: Fit) -> Verdict:
     """On rows that were held out of the counts, the trees and the weights alike."""
-    sample, honest = fit.sample, fit.on_unseen_rows()
+    sample, honest = fit.sample, fit.on_unseen_rows
     evidence = honest.objective.fresh_evidence(honest.weights)
     scaling = Objective(sample, [evidence], [Penalty(1, _SHARPNESS_RIDGE)])
     sharpness = min(float(scaling.minimise(np.ones(1))[0]), _MOST_SHARPNESS)

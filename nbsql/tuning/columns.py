@@ -16,6 +16,8 @@ from nbsql.tuning.sample import Sample
 from nbsql.tuning.survey import open_casts
 
 _LEAST_BINS, _MOST_BINS = 8, 128
+_MOST_BINS_IN_ALL = 40_000
+_MOST_COUNTS = 600_000
 _CALENDAR_BINS = 24
 _PSEUDO_ROWS = 2.0
 
@@ -36,7 +38,7 @@ def for_number(sample: Sample, feature: Feature, order: Order | None) -> Iterato
     name, quantiles = feature.name, sample.quantiles(whole)
     distinct = quantiles.values
     has_an_end = bool(order or calendar)
-    wanted = min(max(math.isqrt(len(sample)), len(sample.classes), _LEAST_BINS), _MOST_BINS)
+    wanted = _bins_per_column(sample)
     until = float(distinct[-1]) if has_an_end and len(distinct) else None
     yield _bins(sample, name, whole, wanted, Role.CLOCK if order else Role.COLUMN, until)
     for cast in calendar if order is not Order.SCHEDULE else ():
@@ -55,6 +57,14 @@ def for_number(sample: Sample, feature: Feature, order: Order | None) -> Iterato
         )
     if wanted < len(distinct) < _MOST_CODES_PER_ROW * len(sample) and not (distinct % 1).any():
         yield _levels(sample, f"{name} (levels)", whole, Role.CODES)
+
+
+def _bins_per_column(sample: Sample) -> int:
+    """About the root of the rows; fewer in a wide table, whose model would else be huge."""
+    classes, columns = len(sample.classes), len(sample.draw.identity)
+    affordable = min(_MOST_BINS_IN_ALL, _MOST_COUNTS // classes) // columns
+    wanted = max(math.isqrt(len(sample)), classes)
+    return max(min(wanted, affordable, _MOST_BINS), _LEAST_BINS)
 
 
 def _levels(sample: Sample, name: str, cast: Cast, role: Role) -> Candidate:

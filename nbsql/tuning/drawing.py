@@ -8,7 +8,7 @@ import numpy as np
 
 from nbsql.data import Cast, Classes, WeightedRows
 from nbsql.kinds.categorical import spell_level
-from nbsql.sql import Column, Session, Sql, Template
+from nbsql.sql import Column, Session, Sql, Template, identifier
 from nbsql.sql.session import translated_errors
 from nbsql.tuning.arrays import Floats, Integers
 
@@ -18,6 +18,8 @@ _MOST_ROWS = 20_000
 _LEAST_ROWS = 2_000
 _MOST_CELLS = 1_000_000
 _MOST_TEXT_BYTES = 6_000_000
+
+_PLAIN_NUMBERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "FLOAT", "DOUBLE")
 
 
 class Reading(NamedTuple):
@@ -91,7 +93,7 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
         if cast.form == "level":
             values[cast], levels[cast] = _coded(column.tolist())
         else:
-            values[cast] = np.ma.filled(column, np.nan)
+            values[cast] = _finite(column)
     hashes = zip(hashed, cells[len(reading.casts) :], strict=True)
     return Draw(
         replace(drawn, size=len(labels)),
@@ -104,7 +106,7 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
         boosts if left_some else np.ones(len(classes)),
         values,
         levels,
-        {column.name: np.ma.filled(each, np.nan) for column, each in hashes},
+        {column.name: _finite(each) for column, each in hashes},
     )
 
 
@@ -115,11 +117,25 @@ def fetch_arrays(session: Session, query: Sql) -> dict[str, Any]:
 
 
 def _fetch(drawn: WeightedRows, reading: Reading, hashed: Sequence[Column]) -> list[Any]:
-    values = [spell_level(c.column, c.ref) if c.form == "level" else c.ref for c in reading.casts]
-    query = _sql.fetch(drawn.relation, drawn.variables(reading.casts), values, hashed)
+    # Thousands of casts take seconds to plan, and a column of numbers needs none.
+    numeric = {column.name for column in drawn.columns if column.type in _PLAIN_NUMBERS}
+    plain = {c for c in reading.casts if c.form == "number" and c.column.name in numeric}
+    values = [identifier(c.column.name) if c in plain else _spelt(c) for c in reading.casts]
+    variables = drawn.variables(cast for cast in reading.casts if cast not in plain)
+    query = _sql.fetch(drawn.relation, variables, values, hashed)
     arrays = fetch_arrays(drawn.session, query)
     order = np.argsort(arrays["nb__shuffle"])
     return [array[order] for array in arrays.values()]
+
+
+def _spelt(cast: Cast) -> Sql:
+    return spell_level(cast.column, cast.ref) if cast.form == "level" else cast.ref
+
+
+def _finite(cells: Any) -> Floats:
+    numbers: Floats = np.ma.filled(cells.astype(np.float64), np.nan)
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
 
 
 def _coded(cells: list[str | None]) -> tuple[Floats, list[str]]:

@@ -29,7 +29,7 @@ _FIRST_DEPTH = 6
 _MOST_BAG_ROWS = 4_000
 
 # A tree flatters the rows that grew it, and its twin alone undersells the two together.
-_TRUST_IN_OWN_ROWS = 0.7
+_TRUST_IN_OWN_ROWS = 0.85
 
 
 def for_covariance(sample: Sample, casts: Sequence[Cast]) -> Iterator[Candidate]:

@@ -21,11 +21,17 @@ _FIXED = 1e9
 # One of many that were tried must clear a bar, which grows as the noise in the loss does.
 _BAR = 0.1
 
+# These are in nats, summed over the judged rows.
+_LEAST_GAIN = 1.0
+_LEAST_GAIN_PER_TREE = 0.3
 _LEAST_GAIN_IN_A_TRIAL = 6.0
 
 _MOST_CLASSES_FOR_RULES = 128
 _MOST_ROUNDS = 6
 _MOST_LEAVES = 2_000
+
+# Sound trees seem to gain up to so many times what their twins confirm.
+_USUAL_FLATTERY = 3.0
 
 # These are shares of the loss.
 _LEAST_GAIN_IN_A_ROUND = 0.005
@@ -81,6 +87,7 @@ class Fit:
             1:
         ]
 
+    @property
     def on_unseen_rows(self) -> "Fit":
         """As if every tree met every row for the first time."""
         if all(each.unseen is None for each in self.candidates):
@@ -109,7 +116,8 @@ def after_trials(fit: Fit) -> Fit:
 def with_interactions(fit: Fit) -> Fit:
     """Add a covariance, then pairs, then rounds of trees, as long as each pays for itself."""
     sample, casts = fit.sample, _strongest_first(fit)
-    fit = _better_of(fit, fit.adding(for_covariance(sample, casts)))
+    richer = fit.adding(for_covariance(sample, casts))
+    fit = richer if fit.loss - richer.loss >= _worthwhile_gain(fit) else fit
     if len(casts) < 2 or len(sample.classes) > _MOST_CLASSES_FOR_RULES:
         return fit
     without_rules, forest = fit, Forest(sample, casts)
@@ -118,27 +126,34 @@ def with_interactions(fit: Fit) -> Fit:
         before = fit.loss
         fit = fit.adding(forest.next_round(fit.objective.likelihoods(fit.evidence)))
         is_full = sum(each.leaves for each in fit.used) > _MOST_LEAVES
-        if is_full or before - fit.loss < max(_LEAST_GAIN_IN_A_ROUND * before, 1):
+        if is_full or before - fit.loss < max(_LEAST_GAIN_IN_A_ROUND * before, _LEAST_GAIN):
             break
-    return _better_of(without_rules, _pruned(fit))
+    return _if_confirmed(without_rules, _pruned(fit))
 
 
 def _pruned(fit: Fit) -> Fit:
     """Without the trees that gain too little for their size."""
-    prices = np.array([each.leaves for each in fit.candidates]) * _LEAST_GAIN_PER_LEAF * fit.loss
+    leaves = np.array([each.leaves for each in fit.candidates])
+    prices = _LEAST_GAIN_PER_TREE * (leaves > 0) + _LEAST_GAIN_PER_LEAF * leaves * fit.loss
     kept = fit.objective.worth_their_price(fit.weights, prices)
     pairs = zip(fit.candidates, kept, strict=True)
     return fit.without([each for each, stays in pairs if each.leaves and not stays])
 
 
-def _better_of(plain: Fit, richer: Fit) -> Fit:
-    return richer if plain.loss - richer.loss >= _worthwhile_gain(plain) else plain
+def _if_confirmed(plain: Fit, with_rules: Fit) -> Fit:
+    """The rules, as far as their gain holds on rows that they have not seen."""
+    honest = with_rules.on_unseen_rows
+    gain, apparent_gain = plain.loss - honest.loss, plain.loss - with_rules.loss
+    if gain < _worthwhile_gain(plain):
+        return plain
+    trust = gain / max(apparent_gain / _USUAL_FLATTERY, gain)
+    return replace(with_rules, weights=trust * with_rules.weights + (1 - trust) * honest.weights)
 
 
 def _worthwhile_gain(fit: Fit) -> float:
     """The larger the table, the more time a feature costs, and the more it must gain."""
     share = _LEAST_GAIN_ON_A_MILLION_ROWS * math.sqrt(fit.sample.draw.population / 1e6)
-    return min(share, _MOST_GAIN_ASKED) * fit.loss
+    return max(min(share, _MOST_GAIN_ASKED) * fit.loss, _LEAST_GAIN)
 
 
 def _strongest_first(fit: Fit) -> list[Cast]:

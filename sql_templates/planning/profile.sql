@@ -24,6 +24,10 @@ GROUP BY index
 HAVING count(cell) > 0
 {% endmacro %}
 
+{% macro first_rows(relation, columns) %}
+SELECT {{ columns | map(attribute="name") | map("name") | join }} FROM {{ relation }} LIMIT 100
+{% endmacro %}
+
 {% macro constant_moments(moments, classes) %}
 SELECT feature, max(m2) = 0 AND min(mean) = max(mean), sum(n) < (SELECT sum(n) FROM {{ classes }}) * (1 - 1e-12)
 FROM {{ moments }}

@@ -1,12 +1,17 @@
 {# The tuning sample: see tuning/drawing.py. #}
 {% from "data/casts.sql" import define %}
 
+{# An enum's hash would follow the order of its members. #}
+{% macro content(column) %}
+{{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR COLLATE C{% endif %}
+{% endmacro %}
+
 {# Priority sampling (Duffield, Lund and Thorup): the distinct rows with the largest weight / u.
    u is uniform and follows a row's content, so neither order nor copying changes the draw. #}
 {% macro draw(rows, columns, extras, class_indexes, boosts, texts, most_rows, most_bytes) %}
 WITH nb__distinct AS (
     SELECT
-        hash(nb__class{% for column in columns %}, {{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR{% endif %}{% endfor %}) AS nb__content,
+        hash(nb__class{% for column in columns %}, {{ content(column) }}{% endfor %}) AS nb__content,
         any_value(nb__class) AS nb__class,
         min(nb__row) AS nb__row,
         sum(nb__weight)::DOUBLE AS nb__weight
@@ -35,21 +40,19 @@ QUALIFY coalesce(sum(0{% for column in texts %} + coalesce(strlen({{ column.name
 {% endif %}
 {% endmacro %}
 
-{# Each row's bookkeeping, then its cells as numbers, as spelt levels, or as hashes. #}
+{# Each row's bookkeeping, then its cells: numbers, spelt levels, and hashes that a double holds. #}
 {% macro fetch(drawn, variables, values, hashed) %}
 SELECT
     nb__row, nb__index, nb__weight, nb__priority, nb__offered, hash(hash(nb__content), 1) AS nb__shuffle,
-    {% for value in values %}{{ value }} AS {{ ("value" ~ loop.index0) | name }}, {% endfor %}
-
-    {% for column in hashed %}{{ ("nb__hash" ~ loop.index0) | name }}, {% endfor %}
-
-FROM (
-    SELECT
-        nb__row, nb__index, nb__weight, nb__priority, nb__offered, nb__content,
-{% for column in hashed %}
-        CASE WHEN {{ column.name | name }} IS NOT NULL THEN (hash({{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR{% endif %}) >> 11)::DOUBLE END AS {{ ("nb__hash" ~ loop.index0) | name }},
+{% for value in values %}
+    {{ value }} AS {{ ("nb__value" ~ loop.index) | name }},
 {% endfor %}
-        {{ define(variables) }}
+{% for column in hashed %}
+    CASE WHEN {{ column.name | name }} IS NOT NULL THEN (hash({{ content(column) }}) >> 11)::DOUBLE END AS {{ ("nb__hash" ~ loop.index) | name }},
+{% endfor %}
+FROM (
+    SELECT *,
+{{ define(variables) }}
     FROM {{ drawn }}
 ) AS r
 {% endmacro %}
