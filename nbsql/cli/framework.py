@@ -44,7 +44,8 @@ class Command(click.Command):
             if isinstance(flag, Flag):
                 name = str(flag.name)
                 given, value = ctx.params.setdefault(flag.section.name, {}), ctx.params.pop(name)
-                if value is not None and value is not False and value != ():
+                is_off = value is False and flag.flag_value is not False
+                if value is not None and value != () and not is_off:
                     given[name] = value
         with console.listening(**ctx.params.pop("messages")):
             from nbsql.sql.session import translated_errors

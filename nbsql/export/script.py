@@ -8,7 +8,7 @@ from nbsql.data import Statistics
 from nbsql.smoothing import TABLES as SMOOTHED_TABLES
 from nbsql.sql import Session, Sql, Template, identifier
 from nbsql.storage import Metadata, StoredModel
-from nbsql.storage.writing import TABLES, statements, tables_for_macros
+from nbsql.storage.writing import TABLES, statements, views_for_macros
 
 _sql = Template("export/script")
 _relations = Template("sql/relations")
@@ -25,7 +25,7 @@ def write_script(stored: StoredModel, file: IO[bytes]) -> None:
         relations = vars(stored.statistics)
         statistics = Statistics(**{n: _written_out(session, relations[n]) for n in relations})
         tables = {name: _written_out(session, scorer.tables[name]) for name in SMOOTHED_TABLES}
-    metadata = Metadata(old.plan, old.history, old.stamp, tables_for_macros(schema, scorer))
+    metadata = Metadata(old.plan, old.history, old.stamp, views_for_macros(schema, scorer, old.stamp))
     writes = statements(schema, metadata, statistics, tables, scorer)
     script = _sql.script(schema, str(identifier(schema.name)), TABLES, writes)
     file.write(script.encode() + b"\n")

@@ -86,7 +86,7 @@ def merge(stored: StoredModel, other: Lender, batch: str | None = None) -> None:
 def open_batch(session: Session, rows: TrainingRows, plan: Plan, known: Statistics) -> None:
     """Open further rows for a model, reading them by its types."""
     weight = [Column(plan.weight, "DOUBLE")] if plan.weight else []
-    source = rows.open(session, [plan.target, *plan.columns, *weight])
+    source = rows.open(session, [plan.target, *plan.columns, *weight], [plan.target.name])
     for trained in plan.columns:
         given = find_column(source.columns, trained.name, "feature")
         if trained.family == "text" and given.family == "boolean":

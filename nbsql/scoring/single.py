@@ -1,7 +1,9 @@
 """One row of Python values, where planning a query would be most of the cost."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta, timezone
+from numbers import Number
 from typing import Any, NamedTuple
 
 import duckdb
@@ -128,6 +130,8 @@ def _number(value: Any) -> Sql:
     text = str(value)
     if isinstance(value, str):
         return literal(text)
+    if isinstance(value, Number) and re.fullmatch(r"-?\d+\.\d+", text):
+        return literal(f"{text}e0")  # Under a decimal comma, 1.234 would be a thousand and more.
     return literal({"True": "1", "False": "0"}.get(text, None if _is_gap(text) else text))
 
 

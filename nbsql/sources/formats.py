@@ -47,7 +47,7 @@ class _Aside(Session):
 
 
 def open_file(session: Session, options: File, purpose: Purpose) -> Source:
-    purpose = replace(purpose, verbatim=purpose.verbatim or options.verbatim)
+    purpose = replace(purpose, verbatim=options.verbatim)
     try:
         files = paths.find(options)
         with closing(getattr(session.con, "cursor", duckdb.connect)()) as con:

@@ -22,16 +22,14 @@ def open_source(
     source: Any,
     expected: Sequence[Column] = (),
     *,
-    verbatim: bool = False,
     labels: Collection[str] = (),
 ) -> Source:
     """Open a table, view, query, file, glob, folder, relation or data frame.
 
     The other arguments concern files of text. `expected` holds a model's columns, which are read
-    by their training types. `labels` names columns whose spelling must survive. With `verbatim`,
-    every column stays the text it was, and `Source.parsed` gives the values meant.
+    by their training types. `labels` names columns whose spelling must survive.
     """
-    opened = _open(session, source, Purpose(expected, labels, verbatim))
+    opened = _open(session, source, Purpose(expected, labels))
     if session.setting("preserve_insertion_order"):
         return opened
     return replace(opened, relation=_sql.in_order(opened.relation), position=None, costly=True)

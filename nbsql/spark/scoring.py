@@ -7,7 +7,7 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
-from pyspark.sql import DataFrame, functions
+from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from nbsql.checks import picked
@@ -25,7 +25,6 @@ from nbsql.storage import StoredModel
 _sql = Template("spark/worker")
 
 _BATCH = "nb__batch"
-_OUTPUTS = "nb__outputs"
 
 # Spark queues whole rows until their outputs return, and an output may list every class.
 _BATCH_ROWS = 250_000
@@ -57,13 +56,7 @@ def scored(stored: StoredModel, dataframe: DataFrame, options: Mapping[str, Any]
     with task.con:
         schema = from_arrow_schema(task.score(frame.empty(names)).schema, prefer_timestamp_ntz=True)
     check_free(schema.names, whole.names)
-
-    def nbsql_predict(batches: Iterator[tuple[pa.Array, ...]]) -> Iterator[pa.Array]:
-        return run(batches)
-
-    outputs = functions.arrow_udf(nbsql_predict, schema)(*map(frame.cell, names))
-    fields = [functions.col(_OUTPUTS)[name].alias(name) for name in schema.names]
-    return frame.rows.select("*", outputs.alias(_OUTPUTS)).select("*", *fields).drop(_OUTPUTS)
+    return frame.extended(names, run, schema)
 
 
 def portable(scorer: Scorer) -> tuple[Scorer, dict[str, Sql]]:

@@ -55,7 +55,7 @@ class Metadata:
     """Different after every change, in every model."""
 
     weight_tables: tuple[str, ...] = ()
-    """The tables that its macros read."""
+    """What its macros read on the search path: a view, or in format 1 some tables."""
 
     format_version: int = FORMAT_VERSION
 

@@ -18,7 +18,7 @@ from nbsql.sql import Column, Session, Template, find_column
 from nbsql.storage.format_1 import upgraded_statistics
 from nbsql.storage.metadata import Event, Metadata, read_metadata, read_stamp
 from nbsql.storage.schema import ModelSchema
-from nbsql.storage.writing import removal, statements, tables_for_macros
+from nbsql.storage.writing import removal, statements, views_for_macros
 
 _sql = Template("storage/tables")
 _catalog = Template("storage/catalog")
@@ -89,7 +89,9 @@ class StoredModel:
         if isinstance(source, Mapping):
             rows = one_row(scorer, self.by_training_name(source))
         else:
-            rows = open_source(session, source, [*plan.columns, *[plan.target] * labelled])
+            target = [plan.target] * labelled
+            names = [each.name for each in target]
+            rows = open_source(session, source, [*plan.columns, *target], labels=names)
         return scorer.without_evidence_from(rows.absent), Input.of(rows)
 
     def by_training_name(self, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -107,9 +109,8 @@ class StoredModel:
         schema = self.schema
         # Whatever can be refused is refused here, before the first write.
         scorer = fresh_scorer(session, plan, statistics)
-        metadata = Metadata(
-            plan, tuple(history), uuid.uuid4().hex, tables_for_macros(schema, scorer)
-        )
+        stamp = uuid.uuid4().hex
+        metadata = Metadata(plan, tuple(history), stamp, views_for_macros(schema, scorer, stamp))
         typed = Statistics.read(vars(statistics).__getitem__, label_type(plan.target))
         writes = statements(schema, metadata, typed, scorer.tables, scorer)
         exists = schema.exists(session)

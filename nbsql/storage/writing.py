@@ -44,13 +44,16 @@ def check_writable(session: Session, schema: ModelSchema, replacing: bool) -> No
         )
 
 
-def tables_for_macros(schema: ModelSchema, scorer: Scorer) -> tuple[str, ...]:
-    """DuckDB's error for a table that it cannot find gives only its name, so the first one that
-    a macro reads is named for the cure."""
+def views_for_macros(schema: ModelSchema, scorer: Scorer, stamp: str) -> tuple[str, ...]:
+    """The name of the view through which macros read a large model's table, if they must.
+
+    A macro finds it on its caller's search path. DuckDB's error for one that is not there gives
+    only the name, so the name is the cure; and by the stamp, no other model's can be taken for it.
+    """
     is_named = schema.database not in (None, "memory")
     cure = f"USE {schema.database}, or USE the name" if is_named else "USE with the name"
-    signpost = f"nbsql: first run {cure} that this model's file is attached as"
-    return (signpost, "log_probabilities") if scorer.large else ()
+    name = f"nbsql: first run {cure} that the file of model {stamp[:8]} is attached as"
+    return (name,) if scorer.large else ()
 
 
 def statements(
@@ -67,17 +70,11 @@ def statements(
         "classes": _sql.classes(scorer.classes),
         **tables,
     }
-    if metadata.weight_tables:
-        # Named without the database, which may be attached under any name.
-        signpost, table = (identifier(schema.name, name) for name in metadata.weight_tables)
-        message = (
-            f"The search path leads to another model named {schema.model!r}. "
-            "Run USE with the name of the database that holds this one."
-        )
-        guarded = _sql.guarded(table, signpost, metadata.stamp, message)
-        scorer = replace(scorer, tables={"log_probabilities": guarded})
-        contents[metadata.weight_tables[0]] = _sql.signpost(metadata.stamp)
     creations = [_sql.create(schema.member(name), rows) for name, rows in contents.items()]
+    for view in metadata.weight_tables:
+        creations.append(_sql.create_view(schema.member(view)))
+        # Without the database, which may be attached under any name.
+        scorer = replace(scorer, tables={"log_probabilities": identifier(schema.name, view)})
     return [*creations, *macro_statements(schema, scorer)]
 
 
@@ -88,9 +85,9 @@ def removal(session: Session, schema: ModelSchema, to_replace: bool = False) -> 
     check_format(f"The model {schema.model!r}", version)
     if version == 1 and to_replace:
         _check_free(session, schema, set(SMOOTHED_TABLES))
-    own = _IN_EVERY_FORMAT if version == 1 else TABLES
-    tables = dict.fromkeys([*own, *session.value(_sql.weight_tables(schema))])
-    return _catalog.drop_members(schema, tables, SCALAR_MACROS, TABLE_MACROS)
+    extra = session.value(_sql.weight_tables(schema))
+    tables, views = ([*_IN_EVERY_FORMAT, *extra], []) if version == 1 else (TABLES, extra)
+    return _catalog.drop_members(schema, tables, views, SCALAR_MACROS, TABLE_MACROS)
 
 
 def drop_model(session: Session, schema: ModelSchema) -> None:

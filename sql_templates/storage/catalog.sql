@@ -33,9 +33,12 @@ SELECT lower({{ (name ~ "_name") | name }}) FROM {{ ("duckdb_" ~ listing) | name
 {% macro drop_schema(schema) %} DROP SCHEMA {{ schema.database | name }}.{{ schema.name | name }} {% endmacro %}
 
 {# The model's own table goes first, so that two writers collide before either does more. #}
-{% macro drop_members(schema, tables, scalar_macros, table_macros) %}
+{% macro drop_members(schema, tables, views, scalar_macros, table_macros) %}
 {% for table in tables %}
 DROP TABLE IF EXISTS {{ schema.member(table) }};
+{% endfor %}
+{% for view in views %}
+DROP VIEW IF EXISTS {{ schema.member(view) }};
 {% endfor %}
 {% for macro in scalar_macros %}
 DROP MACRO IF EXISTS {{ schema.member(macro) }};

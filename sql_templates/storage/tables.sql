@@ -43,7 +43,7 @@ FROM {{ rows }}
 (SELECT unnest({{ classes.stored }}) AS class, unnest({{ classes.sizes | doubles }}) AS n, unnest({{ classes.priors | doubles }}) AS prior)
 {% endmacro %}
 
-{% macro signpost(stamp) %} (SELECT {{ stamp | value }} AS stamp) {% endmacro %}
+{% macro create_view(view) %} CREATE VIEW {{ view }} AS FROM log_probabilities {% endmacro %}
 
 {% macro weight_tables(schema) %} SELECT weight_tables FROM {{ schema.member("model") }} {% endmacro %}
 {% macro stamp(schema) %} SELECT stamp FROM {{ schema.member("model") }} {% endmacro %}
@@ -60,8 +60,7 @@ SELECT
     )
 {% endmacro %}
 
-{# A macro finds tables through its caller's search path, where another model may have the same
-   name; and a lazy relation may outlive an update. The stamp makes either an error. #}
+{# A lazy relation may outlive an update. The stamp makes that an error. #}
 {% macro guarded(table, stamped, stamp, message) %}
 (
     SELECT nb__table.*
