@@ -238,12 +238,10 @@ class Model(ModelHandle):
         with self._stored.session() as session:
             _log.info("Evaluating")
             scoring = self._scoring(session, options, labelled=True)
-            scorer, rows = scoring.scorer, scoring.rows
+            rows = scoring.rows
             counts_as = checked_weight(rows.source, weight) if weight and rows.source else None
-            found = run_evaluation(
-                session, evaluation_query(scorer, rows, scoring.decision, counts_as)
-            )
-        check_labels_known(found, scorer.classes)
+            found = run_evaluation(session, evaluation_query(scoring, counts_as))
+        check_labels_known(found, scoring.scorer.classes)
         return found
 
     def update(self, source: Any, batch: str | None = None) -> "Model":

@@ -76,7 +76,13 @@ FITTING = (
     _flag("--semi-supervised", is_flag=True, help="Learn from rows without a label too, by EM."),
     _flag("--unlabelled-weight", type=_AMOUNT, metavar="X", help="What such a row counts as: 1."),
     _flag("--max-rounds", type=COUNT, metavar="N", help="The most rounds of EM: 10."),
-    _flag("--no-interactions", "interactions", flag_value=False, default=None, help="One column per feature."),
+    _flag(
+        "--no-interactions",
+        "interactions",
+        flag_value=False,
+        default=None,
+        help="One column per feature.",
+    ),
     _flag("--group", metavar="COL", help="Hold out the rows of one group together."),
     _flag("--time", metavar="COL", help="Judge on the latest rows."),
 )

@@ -25,7 +25,9 @@ def write_script(stored: StoredModel, file: IO[bytes]) -> None:
         relations = vars(stored.statistics)
         statistics = Statistics(**{n: _written_out(session, relations[n]) for n in relations})
         tables = {name: _written_out(session, scorer.tables[name]) for name in SMOOTHED_TABLES}
-    metadata = Metadata(old.plan, old.history, old.stamp, views_for_macros(schema, scorer, old.stamp))
+    metadata = Metadata(
+        old.plan, old.history, old.stamp, views_for_macros(schema, scorer, old.stamp)
+    )
     writes = statements(schema, metadata, statistics, tables, scorer)
     script = _sql.script(schema, str(identifier(schema.name)), TABLES, writes)
     file.write(script.encode() + b"\n")

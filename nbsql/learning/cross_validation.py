@@ -15,7 +15,7 @@ from nbsql.errors import DataError
 from nbsql.kinds.registry import as_kind
 from nbsql.learning.em import CHECK_ROWS, expect, run_rounds
 from nbsql.learning.holdout import evaluate_held_out
-from nbsql.learning.planning import make_plan, select_rows
+from nbsql.learning.planning import chosen_group, make_plan, select_rows
 from nbsql.learning.rows import TrainingRows
 from nbsql.limits import check_limit
 from nbsql.planning import FitOptions, Plan, TrainingSet
@@ -71,7 +71,8 @@ def run_folds(
     training, _ = rows.for_planning(options)
     if training.labelled.size < folds:
         raise DataError(f"{training.labelled.size} labelled rows cannot make {folds} folds.")
-    dealt = Folds(training.labelled, folds, seed, options.group, options.time)
+    group = chosen_group(training, selection, options)
+    dealt = Folds(training.labelled, folds, seed, group, options.time)
     dealt.check_none_empty()
     fits = _by_subtraction if _ignores_labels(options) else _by_refitting
     return evaluate_folds(dealt, fits(training, selection, options, dealt), roc_auc)

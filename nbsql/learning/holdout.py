@@ -5,9 +5,9 @@ from dataclasses import replace
 from nbsql.data import Statistics, WeightedRows
 from nbsql.planning import Plan
 from nbsql.scoring import Input, fresh_scorer
-from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, run_evaluation
-from nbsql.scoring.scores import FEW_ROWS
+from nbsql.scoring.scores import Scoring
+from nbsql.scoring.shapes import FEW_ROWS
 from nbsql.sql import Template, identifier
 
 _relations = Template("sql/relations")
@@ -23,5 +23,5 @@ def evaluate_held_out(
         # A filter leaves thin batches of rows, and scoring pays by the batch. Storing packs them.
         held_out = replace(held_out, relation=_relations.spread_over_threads(held_out.relation))
     rows = Input.of_training(held_out, plan.target)
-    query = evaluation_query(scorer, rows, DecisionSql(), identifier("nb__weight"), roc_auc)
+    query = evaluation_query(Scoring(scorer, rows), identifier("nb__weight"), roc_auc)
     return run_evaluation(session, query)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from nbsql.description import ModelTables
 from nbsql.scoring import Input, Scorer, fresh_scorer
-from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, labelled_chain, run_evaluation
+from nbsql.scoring.scores import Scoring
 from nbsql.sql import Session, Template
 
 _sql = Template("report/roc")
@@ -60,7 +60,7 @@ def read_holdout(
     """With ROC curves for the classes at `places`."""
     featureless = replace(tables.plan, features=(), priors="empirical")
     model, baseline = (
-        run_evaluation(session, evaluation_query(each, rows, DecisionSql()))
+        run_evaluation(session, evaluation_query(Scoring(each, rows)))
         for each in (scorer, fresh_scorer(session, featureless, tables.statistics))
     )
     return Holdout(model, baseline, _curves(session, scorer, rows, places))
@@ -68,7 +68,7 @@ def read_holdout(
 
 def _curves(session: Session, scorer: Scorer, rows: Input, places: Sequence[int]) -> list[Roc]:
     classes = scorer.classes
-    scored = labelled_chain(scorer, rows, DecisionSql())
+    scored = labelled_chain(Scoring(scorer, rows))
     return [
         Roc(classes.labels[place - 1], *curve)
         for place, *curve in session.rows(_sql.curves(scored, classes, places, ROC_STEPS))

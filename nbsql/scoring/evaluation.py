@@ -1,14 +1,11 @@
 """How well a scorer does on labelled rows. The metrics are computed in SQL."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from nbsql.data import Classes, Variable, read_label
 from nbsql.errors import DataError, listing
-from nbsql.scoring.decision import DecisionSql
-from nbsql.scoring.inputs import Input
-from nbsql.scoring.scorer import Scorer
 from nbsql.scoring.scores import Scoring
 from nbsql.scoring.steps import Chain
 from nbsql.sql import Session, Sql, Template, literal
@@ -61,25 +58,21 @@ class Evaluation:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
-def labelled_chain(
-    scorer: Scorer, rows: Input, decision: DecisionSql, weight: Sql | None = None
-) -> Chain:
+def labelled_chain(scoring: Scoring, weight: Sql | None = None) -> Chain:
     """The scored rows, with their label in `nb__actual` and their weight in `nb__counts_as`."""
-    classes = scorer.classes
-    label = read_label(classes.target, *rows.cell(classes.target, "target"), classes.texts)
+    classes = scoring.scorer.classes
+    label = read_label(classes.target, *scoring.rows.cell(classes.target, "target"), classes.texts)
     extra = [Variable("actual", label), Variable("counts_as", weight or literal(1))]
-    return Scoring(scorer, rows, decision, extra=extra).chain()
+    return replace(scoring, extra=extra).chain()
 
 
-def evaluation_query(
-    scorer: Scorer,
-    rows: Input,
-    decision: DecisionSql,
-    weight: Sql | None = None,
-    roc_auc: bool = True,
-) -> Sql:
+def evaluation_query(scoring: Scoring, weight: Sql | None = None, roc_auc: bool = True) -> Sql:
     """One row of metrics. Rows without a label are skipped."""
-    classes, chain = scorer.classes, labelled_chain(scorer, rows, decision, weight)
+    classes, decision, chain = (
+        scoring.scorer.classes,
+        scoring.decision,
+        labelled_chain(scoring, weight),
+    )
     largest = classes.sizes.index(max(classes.sizes)) + 1
     # The ROC area reads the scored rows again; and inlined, several joins take seconds to plan.
     return _sql.evaluate(chain, classes, decision, largest, roc_auc, roc_auc or chain.numbered)

@@ -33,7 +33,14 @@ class Entry(NamedTuple):
 
 
 def contributions(
-    scorer: Scorer, terms: Terms, rows: Sql, asked: Sql, *, held: bool, by_column: bool = False, correlated: bool = False
+    scorer: Scorer,
+    terms: Terms,
+    rows: Sql,
+    asked: Sql,
+    *,
+    held: bool,
+    by_column: bool = False,
+    correlated: bool = False,
 ) -> Sql:
     """CTEs that end in `nb__contributions`: (nb__row, feature, column, value, class_index, contribution).
 

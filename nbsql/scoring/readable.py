@@ -19,7 +19,7 @@ def readable_query(model: str, scoring: Scoring, outputs: Outputs, joined: bool)
             "A query cannot read this source by itself, as it can a table or a tidy file. "
             "Load it into a table, and name that."
         )
-    scoring = replace(scoring, purpose="reading tables" if joined else "reading")
+    scoring = replace(scoring, purpose="reading the tables" if joined else "reading")
     return _sql.headed(
         model, scoring.scorer.classes.target.name, prediction_query(scoring, outputs)
     )

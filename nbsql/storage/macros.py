@@ -1,6 +1,7 @@
 """The macros that score with a model from any DuckDB client."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nbsql.data import Variable
 from nbsql.scoring import Input, Scorer
@@ -25,17 +26,18 @@ _DECIDING = ("min_probability", "min_margin", "costs", "priors")
 def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
     """Each macro stands alone: one cannot call another once the file is attached elsewhere."""
     rows, classes = Input(_sql.source()), scorer.classes
+    for_tables, for_rows = Scoring(scorer, rows), Scoring(scorer, rows, purpose="a scalar macro")
 
     def table(name: str, purpose: str, options: Sequence[str], body: Sql) -> Sql:
         return _sql.table_macro(schema.member(name), purpose, options, body)
 
     def predicting(name: str, purpose: str, options: Sequence[str], outputs: Outputs) -> Sql:
-        scoring = Scoring(scorer, rows, _decision(options))
+        scoring = replace(for_tables, decision=_decision(options))
         return table(name, purpose, options, prediction_query(scoring, outputs))
 
     scores = Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
     explanation = explanation_query(scorer, rows, identifier("keep"), detail=_sql.is_set("detail"))
-    evaluation = evaluation_query(scorer, rows, _decision(_DECIDING))
+    evaluation = evaluation_query(replace(for_tables, decision=_decision(_DECIDING)))
     every, label = ("positive", *_DECIDING), Variable("positive", identifier("nb__label"))
     prediction = _outputs.prediction(classes, _decision(_DECIDING))
     probability = _outputs.probability(classes, DecisionSql(positive=label.ref))
@@ -49,11 +51,11 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
         ),
         table("explain", "What each value adds to each score", ("keep", "detail"), explanation),
         table("evaluate", "Metrics on labelled rows", _DECIDING, evaluation),
-        _scalar(schema.member("classify"), "One row's class", scorer, _DECIDING, prediction),
+        _scalar(schema.member("classify"), "One row's class", for_rows, _DECIDING, prediction),
         _scalar(
             schema.member("probability"),
             "One row's probability of a class",
-            scorer,
+            for_rows,
             ("priors",),
             probability,
             label,
@@ -62,17 +64,17 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
 
 
 def _scalar(
-    name: Sql, purpose: str, scorer: Scorer, options: Sequence[str], result: Sql, *extra: Variable
+    name: Sql, purpose: str, scoring: Scoring, options: Sequence[str], result: Sql, *extra: Variable
 ) -> Sql:
     """Lambdas keep the caller's rows in order, but only a subquery can join."""
-    record, decision = identifier("nb__record"), _decision(options)
-    rows = Input(_sql.one_row(record, scorer.columns))
-    steps = Scoring(scorer, rows, decision, "one row of a macro", extra).steps()
+    record = identifier("nb__record")
+    rows = Input(_sql.one_row(record, scoring.scorer.columns))
+    scoring = replace(scoring, rows=rows, decision=_decision(options), extra=extra)
+    steps = scoring.steps()
     if any(step.joins for step in steps):
         body = _sql.subquery(as_ctes(rows, steps), result)
     else:
-        read = Scoring(scorer, Input(record, record=record), extra=extra).read()
-        body = as_expression([read, *steps[1:]], result)
+        body = as_expression(replace(scoring, rows=Input(record, record=record)).steps(), result)
     required = [record, *(each.expression for each in extra)]
     return _sql.scalar_macro(name, purpose, required, options, body)
 

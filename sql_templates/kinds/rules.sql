@@ -11,10 +11,10 @@ CASE WHEN {{ test }}{% if split.missing %} OR {{ cell }} IS NULL{% endif %} THEN
 {% macro next_nodes(splits, nodes, asked, cells, is_level) %}
 {% set numbers %}[{% for cell in cells %}{{ sql("NULL") if is_level[loop.index0] else cell }}{{ sep(loop, ", ") }}{% endfor %}]::DOUBLE[]{% endset %}
 {% set levels %}[{% for cell in cells %}{{ cell if is_level[loop.index0] else sql("NULL") }}{{ sep(loop, ", ") }}{% endfor %}]::VARCHAR[]{% endset %}
-list_transform([{'numbers': {{ numbers }}, 'levels': {{ levels }}}], lambda nb__cells: list_transform(
+list_transform([{'numbers': {{ numbers }}, 'levels': {{ levels }}}], lambda nb__both: list_transform(
     list_transform({{ asked | integers }}, lambda nb__cell, nb__i: coalesce(
-        nb__cells.numbers[nb__cell] <= ({{ splits | map(attribute="edge") | map("default", 0, true) | list | doubles }})[nb__i],
-        list_contains(({{ splits | map(attribute="levels") | list | text_lists }})[nb__i], nb__cells.levels[nb__cell] COLLATE C),
+        nb__both.numbers[nb__cell] <= ({{ splits | map(attribute="edge") | map("default", 0, true) | list | doubles }})[nb__i],
+        list_contains(({{ splits | map(attribute="levels") | list | text_lists }})[nb__i], nb__both.levels[nb__cell] COLLATE C),
         ({{ splits | map(attribute="missing") | list | booleans }})[nb__i])),
     lambda nb__yes, nb__i: ({{ nodes | sum(start=[]) | integers }})[2 * nb__i - nb__yes::BIGINT]))[1]
     || range({{ splits | length + 1 }}, {{ 2 * splits | length + 2 }})

@@ -69,15 +69,15 @@ LEFT JOIN (FROM idf WHERE value IS NULL) AS others ON others.feature = smoothed.
 {% macro numbers_below(width) %} range({{ width }})::VARCHAR[] {% endmacro %}
 
 {# Steps of a bag. Each after the first knows the one before as `bag`. #}
-{% macro items(list) %} list_filter({{ list }}, lambda item: item IS NOT NULL) {% endmacro %}
+{% macro items(list) %} list_filter({{ list }}, lambda nb__item: nb__item IS NOT NULL) {% endmacro %}
 {% macro distinct() %} list_distinct(bag) {% endmacro %}
 {% macro with_document() %} CASE WHEN bag IS NOT NULL THEN list_append(bag, NULL) END {% endmacro %}
-{% macro keys() %} list_transform(bag, lambda entry: entry.key) {% endmacro %}
-{% macro amounts() %} list_transform(bag, lambda entry: entry.value) {% endmacro %}
+{% macro keys() %} list_transform(bag, lambda nb__entry: nb__entry.key) {% endmacro %}
+{% macro amounts() %} list_transform(bag, lambda nb__entry: nb__entry.value) {% endmacro %}
 
 {% macro entries(map, column) %}
-list_filter({{ map }}, lambda entry: CASE
-    WHEN entry.value < 0 AND isfinite(entry.value)
-    THEN error({{ ("nbsql: Column '" ~ column ~ "' is counted, so it cannot hold the negative value ") | value }} || entry.value)
-    ELSE entry.value > 0 AND isfinite(entry.value) END)
+list_filter({{ map }}, lambda nb__entry: CASE
+    WHEN nb__entry.value < 0 AND isfinite(nb__entry.value)
+    THEN error({{ ("nbsql: Column '" ~ column ~ "' is counted, so it cannot hold the negative value ") | value }} || nb__entry.value)
+    ELSE nb__entry.value > 0 AND isfinite(nb__entry.value) END)
 {% endmacro %}

@@ -19,7 +19,7 @@ from tests.helpers import (
     store,
 )
 
-MANY_ROWS = {"scoring.scores.FEW_ROWS": 0, "scoring.scores._FEW_SCORES_FOR_TERMS": 0}
+MANY_ROWS = {"scoring.shapes.FEW_ROWS": 0, "scoring.shapes._FEW_SCORES_FOR_BAGS": 0}
 LARGE = {
     "kinds.text.MOST_HELD_NUMBERS": 0,
     "kinds.vectors.MOST_HELD_NUMBERS": 0,
@@ -28,9 +28,9 @@ LARGE = {
 }
 SHAPES = {
     "usual": {},
-    "written out with lookups": {**MANY_ROWS, "scoring.scores._MOST_BRANCHES_TO_RUN": 0},
+    "written out with lookups": {**MANY_ROWS, "scoring.shapes._MOST_BRANCHES_TO_RUN": 0},
     "matrices": {
-        "scoring.scores._MOST_WRITTEN_CLASSES": 0,
+        "scoring.shapes._MOST_WRITTEN_CLASSES": 0,
         "scoring.inlined._MOST_MAGNIFICATION": 0,
     },
     "observed pairs only": {"smoothing._MOST_DENSE_ROWS": 0},
