@@ -19,6 +19,7 @@ class Role(Enum):
 
     COLUMN = "a column's levels or bins, or a kind that the user chose"
     CLOCK = "the bins of a column whose range new rows lie beyond"
+    BINS = "the bins of a number that also has a trend"
     TREND = "a number's straight-line effect"
     CODES = "whole numbers as levels"
     TERMS = "a text's terms, all trusted alike"
@@ -84,4 +85,11 @@ def shortlist(sample: Sample, offers: Iterable[Candidate], most: int) -> list[Ca
     while strong and strong[0][0] < 2 * math.sqrt(math.log(offered)):
         pool_weakest()
     kept += [offer for _, _, offer in sorted(strong, key=lambda each: -each[1])]
-    return kept + [Candidate(tuple(each), role, sums) for role, (each, sums) in pools.items()]
+    for role, (features, sums) in pools.items():
+        # Thousands of columns are slow to count twice, so their bins must add to their trends.
+        kept.append(
+            Candidate(
+                tuple(features), role, sums, trial="pooled bins" if role is Role.BINS else None
+            )
+        )
+    return kept

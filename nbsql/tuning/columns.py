@@ -40,7 +40,8 @@ def for_number(sample: Sample, feature: Feature, order: Order | None) -> Iterato
     has_an_end = bool(order or calendar)
     wanted = _bins_per_column(sample)
     until = float(distinct[-1]) if has_an_end and len(distinct) else None
-    yield _bins(sample, name, whole, wanted, Role.CLOCK if order else Role.COLUMN, until)
+    role = Role.CLOCK if order else Role.BINS if quantiles.scale else Role.COLUMN
+    yield _bins(sample, name, whole, wanted, role, until)
     for cast in calendar if order is not Order.SCHEDULE else ():
         # Until it has come round once, a part of a clock is only the clock again.
         if len(sample.quantiles(cast).values) > 1 and (

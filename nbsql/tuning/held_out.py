@@ -45,7 +45,8 @@ def of_trend(sample: Sample, numbers: Floats) -> Floats:
     centres = sums.sum(axis=1) / n_all
     means = np.where(n > 0, sums / np.maximum(n, 1e-300), centres[:, None])
     spreads = squares.sum(axis=1) / n_all - centres**2
-    variances = ((squares - sums * means).sum(axis=1) + spreads) / (n_all + 1)
+    within = (squares - sums * means).sum(axis=1)
+    variances = (within * sample.unit + spreads) / (n_all * sample.unit + 1)
     slopes = (means / np.where(spreads > 1e-9, variances, np.inf)[:, None]).T
     folds, judged = sample.folds[: sample.judged], slice(sample.judged)
     offsets = (slopes * means.T / 2).take(folds, axis=1)

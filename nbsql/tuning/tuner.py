@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import count
 
 from nbsql.data import WeightedRows
 from nbsql.kinds import Feature, Gaussian, Text
@@ -29,6 +30,8 @@ _MOST_NUMBERS = 12_000_000
 _USUAL_SCORES = 80_000
 _USUAL_JUDGED_ROWS = 3_000
 _LEAST_JUDGED_ROWS = 200
+
+_INTERACTIONS = (Role.COVARIANCE, Role.RULES)
 
 
 def tune(
@@ -113,19 +116,21 @@ def _clock_weights(fit: Fit, clocks: list[Candidate]) -> dict[Candidate, float]:
 
 def _with_features(plan: Plan, weights: dict[Candidate, float]) -> Plan:
     """The features that have weight, and one for each column that stays, to describe it by."""
-    drafted = {feature.name: feature.columns for feature in plan.features}
-    taken, features, rules = set(drafted), [], 0
-    for feature in _weighted(weights):
-        if drafted.get(feature.name) == feature.columns:
-            features.append(feature)
-        elif feature.weight:
-            rules += not feature.name
-            name = unique_name(feature.name or f"rules {rules}", taken)
-            features.append(replace(feature, name=name))
-    position = {columns: index for index, columns in enumerate(drafted.values())}
-    features.sort(key=lambda feature: position.get(feature.columns, len(position)))
-    unread = drafted.keys() - {feature.name for feature in features}
-    plan = leave_out(plan, {name: "identifier" for name in drafted if name in unread})
+    drafted = {feature.columns: feature.name for feature in plan.features}
+    by_name: dict[str, list[Feature]] = {name: [] for name in drafted.values()}
+    singles = {each: weight for each, weight in weights.items() if each.role not in _INTERACTIONS}
+    for feature in _weighted(singles):
+        by_name[drafted[feature.columns]].append(feature)
+    features, taken, numbers = [], set(by_name), count(1)
+    for name, found in by_name.items():
+        # The column's own feature; or if that has been dropped, the next in its place.
+        found.sort(key=lambda feature: feature.name != drafted[feature.columns])
+        features += [replace(feature, name=name) for feature in found[:1]]
+        features += [replace(f, name=unique_name(f.name, taken)) for f in found[1:] if f.weight]
+    for feature in _weighted({each: w for each, w in weights.items() if w and each not in singles}):
+        name = unique_name(feature.name or f"rules {next(numbers)}", taken)
+        features.append(replace(feature, name=name))
+    plan = leave_out(plan, {name: "identifier" for name, found in by_name.items() if not found})
     return replace(plan, features=tuple(features))
 
 

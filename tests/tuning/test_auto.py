@@ -3,6 +3,7 @@
 import datetime
 import math
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -228,3 +229,21 @@ def test_it_beats_the_recorded_peers(con, shared, name, target, peer):
     )
     assert result.accuracy > accuracy
     assert result.log_loss < log_loss
+
+
+@pytest.mark.parametrize("size", [500, 30_000], ids=["whole", "sampled"])
+def test_order_threads_and_settings_change_nothing(size):
+    random = np.random.default_rng(0)
+    table = parity(size, 0).append_column("case", pa.array(random.choice(["us", "US", "é"], size)))
+    settings = {"threads": 1, "default_collation": "nocase", "default_null_order": "nulls_first"}
+    settings |= {"default_order": "desc", "integer_division": True}
+    first = auto(duckdb.connect(), table)
+    second = auto(duckdb.connect(config=settings), table.take(random.permutation(size)))
+    assert plan_of(first) == plan_of(second)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_update_leaves_a_tiny_fit_no_worse(con, seed):
+    model, new = auto(con, mixed(30, seed).drop_columns("id")), mixed(2000, 10)
+    before = model.evaluate(new).accuracy
+    assert model.update(mixed(8000, 11)).evaluate(new).accuracy >= before - 0.01

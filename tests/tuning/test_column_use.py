@@ -140,3 +140,17 @@ def test_hundreds_of_weak_columns_share_a_weight(con):
     real = model.evaluate(table()).accuracy
     assert real > 0.62
     assert plan_of(model).estimated_accuracy == pytest.approx(real, abs=0.08)
+
+
+@pytest.mark.parametrize("mark", ["X", 1])
+def test_classic_says_how_to_use_a_column_that_only_its_gaps_vary(con, mark):
+    table = rows(flag=[mark, None] * 10, x=signal([0, 1] * 10, 0), y="ab" * 10)
+    reason = plan_of(auto(con, table, method="classic")).left_out["flag"]
+    assert reason == "constant but for its gaps, which the method auto can use"
+    assert auto(con, table).evaluate(table).accuracy == 1
+
+
+def test_a_time_of_day_is_a_measurement(con):
+    times = [datetime.time(hour, minute) for hour in range(24) for minute in (0, 20, 40)]
+    model = auto(con, rows(at=times, y=[each.hour >= 12 for each in times]))
+    assert model.predict_one({"at": "23:55"}).probabilities[True] > 0.8
