@@ -19,8 +19,17 @@ Tables = dict[str, Sql]
 _MOST_DENSE_ROWS = 100_000
 
 
-def smooth(session: Session, plan: Plan, statistics: Statistics, classes: Classes) -> Tables:
-    """Each table as a subquery over the statistics. No feature's weight is applied."""
+def smooth(
+    session: Session,
+    plan: Plan,
+    statistics: Statistics,
+    classes: Classes,
+    read_from: Statistics | None = None,
+) -> Tables:
+    """Each table as a subquery over the statistics, or over a copy of them to `read_from`.
+
+    No feature's weight is applied.
+    """
     empty = (_sql.log_probabilities(classes), _sql.gaussians(classes), _sql.covariances(classes))
     queries = {table: [query] for table, query in zip(TABLES, empty, strict=True)}
     sharing: dict[Sql, list[Feature]] = {}
@@ -31,7 +40,7 @@ def smooth(session: Session, plan: Plan, statistics: Statistics, classes: Classe
     for query, features in sharing.items():
         names = [feature.name for feature in features]
         domains = {f.name: values for f in features if (values := f.kind.domain(f.columns))}
-        whole = _sql.of_features(query, statistics, classes, names, domains)
+        whole = _sql.of_features(query, read_from or statistics, classes, names, domains)
         queries[features[0].kind.table].append(whole)
     return {table: _sql.stacked(parts) for table, parts in queries.items()}
 

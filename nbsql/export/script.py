@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import IO
 
 from nbsql.data import Statistics
-from nbsql.smoothing import TABLES as SMOOTHED_TABLES
+from nbsql.smoothing import smooth
 from nbsql.sql import Session, Sql, Template, identifier
 from nbsql.storage import Metadata, StoredModel
 from nbsql.storage.writing import TABLES, statements, views_for_macros
@@ -24,7 +24,11 @@ def write_script(stored: StoredModel, file: IO[bytes]) -> None:
         scorer, old = stored.scorer(session), stored.metadata
         relations = vars(stored.statistics)
         statistics = Statistics(**{n: _written_out(session, relations[n]) for n in relations})
-        tables = {name: _written_out(session, scorer.tables[name]) for name in SMOOTHED_TABLES}
+        in_script = Statistics.read(schema.member, scorer.classes.stored_type)
+        tables = smooth(session, old.plan, stored.statistics, scorer.classes, in_script)
+        for name, relation in scorer.tables.items():
+            if session.count(relation) <= _MOST_ROWS_AS_VALUES:  # Else the script works it out.
+                tables[name] = _written_out(session, relation)
     metadata = Metadata(
         old.plan, old.history, old.stamp, views_for_macros(schema, scorer, old.stamp)
     )

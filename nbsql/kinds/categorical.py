@@ -45,16 +45,9 @@ class Categorical(Discrete):
         column, text = feature.columns[0], feature.cell
         if table.rows is None:
             return [Bag((_sql.spellings(text),), by_spelling=True)]
-        levels, aliases = _levels(table), _aliases(column, table)
-        plain = _plain(column, text, aliases)
-        values = [*levels, *([None] if None in table.rows else [])]
-        positions = {level: number for number, level in enumerate(values, 1)}
-        unknown = len(values) + 1
-        by_alias = {alias: positions.get(level, unknown) for alias, level in aliases.items()}
-        index = _sql.index(
-            text, position(text, levels), by_alias, plain, positions.get(None), unknown
-        )
-        return [Lookup(_sql.level(text, levels, aliases, plain), index, values)]
+        values = [*_levels(table), *([None] if None in table.rows else [])]
+        level = _level(column, text, table)
+        return [Lookup(level, _index(column, text, table, values), values)]
 
 
 def spell_level(column: Column, key: Sql) -> Sql:
@@ -65,12 +58,30 @@ def spell_level(column: Column, key: Sql) -> Sql:
 def known_level(cast: Cast, scope: Scope) -> Sql:
     """A cell as the column's own feature spells it. One that is no level there stays as it is."""
     column, table = cast.column, scope.levels.get(cast.column.name)
-    if table:
-        text, aliases = cast.ref, _aliases(column, table)
-        level = _sql.level(text, _levels(table), aliases, _plain(column, text, aliases))
-    else:
-        level = spell_level(column, cast.ref)
+    level = _level(column, cast.ref, table) if table else spell_level(column, cast.ref)
     return scope.define("found", f"value_{column.name}", level)
+
+
+def known_index(cast: Cast, scope: Scope) -> tuple[Sql, list[str | None]]:
+    """A cell's position among its column's levels and a gap, or one more; and those."""
+    column, table = cast.column, scope.levels[cast.column.name]
+    values = [*_levels(table), None]
+    return scope.define(
+        "found", f"i_{column.name}", _index(column, cast.ref, table, values)
+    ), values
+
+
+def _level(column: Column, text: Sql, table: LogProbabilities) -> Sql:
+    aliases = _aliases(column, table)
+    return _sql.level(text, _levels(table), aliases, _plain(column, text, aliases))
+
+
+def _index(column: Column, text: Sql, table: LogProbabilities, values: Sequence[str | None]) -> Sql:
+    positions, unknown = {level: number for number, level in enumerate(values, 1)}, len(values) + 1
+    aliases = _aliases(column, table)
+    by_alias = {alias: positions.get(level, unknown) for alias, level in aliases.items()}
+    exact, plain = position(text, _levels(table)), _plain(column, text, aliases)
+    return _sql.index(text, exact, by_alias, plain, positions.get(None), unknown)
 
 
 def _plain(column: Column, text: Sql, aliases: Iterable[str]) -> Sql:

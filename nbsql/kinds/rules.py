@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
+from itertools import count
 from typing import Any
 
 from nbsql.checks import check_choice, check_number, check_whole
@@ -12,7 +13,7 @@ from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Levels
 from nbsql.kinds.base import Feature
 from nbsql.kinds.binned import CALENDAR_PARTS
-from nbsql.kinds.categorical import Categorical, known_level, spell_level
+from nbsql.kinds.categorical import Categorical, known_index, known_level, spell_level
 from nbsql.kinds.conditions import Answer, Question, describe
 from nbsql.kinds.discrete import Discrete, numbered_lookup
 from nbsql.kinds.terms import ByClass, LogProbabilities, Lookup, Scope
@@ -20,6 +21,9 @@ from nbsql.sql import Column, Sql, Template, literal
 
 _sql = Template("kinds/rules")
 _discrete = Template("kinds/discrete")
+
+Indexed = dict[Cast, list[str | None]]
+"""The levels that a query knows by their index, which is quicker to compare than their text."""
 
 
 @dataclass(frozen=True)
@@ -80,15 +84,21 @@ class Rules(Discrete):
             cast: spell_level(cast.column, cast.ref) if cast.form == "level" else cast.ref
             for cast in feature.casts
         }
-        leaf = _nested_cases(self.tree, feature.columns, cells, iter(self._leaf_numbers))
+        leaf = self._nested_cases(feature.columns, cells, {})
         return [Levels((leaf,), partial(_discrete.name_of, self.value_order(feature.columns)))]
 
     def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Lookup]:
-        cells = {cast: _cell(cast, scope) for cast in feature.casts}
-        if scope.few_rows:
-            leaf = self._walk(feature, cells, scope)
+        cells = {cast: cast.ref for cast in feature.casts}
+        indexed: Indexed = {}
+        for cast in (each for each in feature.casts if each.form == "level"):
+            if cast.column.name in scope.levels:
+                cells[cast], indexed[cast] = known_index(cast, scope)
+            else:
+                cells[cast] = known_level(cast, scope)
+        if scope.few_rows and all(cast in indexed or cast.form != "level" for cast in cells):
+            leaf = self._walk(feature, cells, indexed, scope)
         else:
-            leaf = _nested_cases(self.tree, feature.columns, cells, iter(self._leaf_numbers))
+            leaf = self._nested_cases(feature.columns, cells, indexed)
         leaf = scope.define("routed", f"leaf_{feature.name}", leaf)
         return [numbered_lookup(feature, leaf, self.value_order(feature.columns))]
 
@@ -120,6 +130,9 @@ class Rules(Discrete):
                 shares[column], before = [share + new - old for share, old, new in steps], after
             yield from ((name, column, share) for column, share in shares.items())
 
+    def settings(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None})
+
     def value_order(self, columns: Sequence[Column]) -> list[str]:
         return [describe(path, columns) for path in self._paths]
 
@@ -127,28 +140,46 @@ class Rules(Discrete):
     def _paths(self) -> list[list[Answer]]:
         return list(self.tree.paths())
 
-    @property
-    def _leaf_numbers(self) -> range:
-        return range(1, len(self._paths) + 1)
+    def _nested_cases(
+        self, columns: Sequence[Column], cells: Mapping[Cast, Sql], indexed: Indexed
+    ) -> Sql:
+        leaves = count(1)
 
-    def _walk(self, feature: Feature, cells: Mapping[Cast, Sql], scope: Scope) -> Sql:
+        def cases(split: Split | None) -> Sql:
+            if not split:
+                return literal(next(leaves))
+            cast, yes, no = split.cast(columns), cases(split.yes), cases(split.no)
+            if cast not in indexed:
+                return _sql.branch(split, cells[cast], yes, no)
+            answers = _answers(split, indexed[cast])
+            chosen = [index for index, answer in enumerate(answers, 1) if answer == "y"]
+            return _sql.branch_by_index(chosen, answers, cells[cast], yes, no)
+
+        return cases(self.tree)
+
+    def _walk(
+        self, feature: Feature, cells: Mapping[Cast, Sql], indexed: Indexed, scope: Scope
+    ) -> Sql:
         """Answer every question, then follow the answers: far less to plan than nested CASEs."""
-        splits, casts = list(self.tree.splits()), list(cells)
-        leaves = iter(self._leaf_numbers)
-        nodes: list[list[int]] = []
+        splits = list(self.tree.splits())
+        inner, leaves, nodes = count(1), count(len(splits) + 1), [0] * (2 * len(splits))
 
         def number(split: Split | None) -> int:
             if not split:
-                return len(splits) + next(leaves)
-            nodes.append(branches := [])
-            own = len(nodes)
-            branches += [number(split.yes), number(split.no)]
+                return next(leaves)
+            own = next(inner)
+            nodes[2 * own - 2 : 2 * own] = number(split.yes), number(split.no)
             return own
 
         number(self.tree)
-        asked = [casts.index(split.cast(feature.columns)) + 1 for split in splits]
-        is_level = [cast.form == "level" for cast in casts]
-        following = _sql.next_nodes(splits, nodes, asked, list(cells.values()), is_level)
+        casts = [split.cast(feature.columns) for split in splits]
+        following = _sql.next_nodes(
+            _sql.numbers(cells.values()),
+            [list(cells).index(cast) + 1 for cast in casts],
+            [math.nan if split.edge is None else split.edge for split in splits],
+            [_answers(s, indexed.get(cast)) for s, cast in zip(splits, casts, strict=True)],
+            nodes,
+        )
         following = scope.define("combined", f"next_{feature.name}", following)
         return _sql.walk(following, max(map(len, self._paths)), len(splits))
 
@@ -157,17 +188,13 @@ def _as_split(given: Any) -> Any:
     return Split(**given) if isinstance(given, Mapping) else given
 
 
-def _cell(cast: Cast, scope: Scope) -> Sql:
-    return known_level(cast, scope) if cast.form == "level" else cast.ref
-
-
-def _nested_cases(
-    split: Split | None, columns: Sequence[Column], cells: Mapping[Cast, Sql], leaves: Iterator[int]
-) -> Sql:
-    if not split:
-        return literal(next(leaves))
-    yes, no = (_nested_cases(branch, columns, cells, leaves) for branch in (split.yes, split.no))
-    return _sql.branch(split, cells[split.cast(columns)], yes, no)
+def _answers(split: Split, values: Sequence[str | None] | None) -> str:
+    """y, n or ? for each of a column's levels, a gap, and an unknown level; or for a gap alone."""
+    gap = {True: "y", False: "n", None: "?"}[split.missing]
+    if values is None:
+        return gap
+    chosen = set(split.levels or ())
+    return "".join("y" if level in chosen else "n" for level in values[:-1]) + gap + "?"
 
 
 def _turns(path: Sequence[Answer]) -> tuple[bool, ...]:

@@ -78,20 +78,24 @@ Term = Lookup | Amount | Bag | Measurement | Formula
 Step = Literal["read", "found", "combined", "routed", "looked_up"]
 
 
+@dataclass(eq=False)
 class Scope:
     """The working columns of a scoring query. Each step sees those of the steps before it."""
 
-    def __init__(
-        self, levels: Mapping[str, LogProbabilities], few_rows: bool, by_column: bool = False
-    ) -> None:
-        self.levels = levels
-        """The table of each column that is a feature of few levels."""
-        self.few_rows = few_rows
-        """Whether a short query matters more than a fast one."""
-        self.by_column = by_column
-        """Whether terms must say which column they come from, as for an explanation."""
-        self.steps: dict[Step, dict[Sql, Variable]] = {}
-        self._taken: set[bytes] = set()
+    levels: Mapping[str, LogProbabilities]
+    """The table of each column that is a feature of few levels."""
+
+    few_rows: bool = False
+    """Whether a short query matters more than a fast one."""
+
+    is_ascii: bool = False
+    """Whether every text is known to be."""
+
+    by_column: bool = False
+    """Whether terms must say which column they come from, as for an explanation."""
+
+    steps: dict[Step, dict[Sql, Variable]] = field(default_factory=dict)
+    _taken: set[bytes] = field(default_factory=set)
 
     def define(self, step: Step, label: str, expression: Sql) -> Sql:
         """A name for the expression, which is worked out once however many terms use it."""

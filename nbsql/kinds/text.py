@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from nbsql.checks import check_choice, check_flag, check_number, check_whole
 from nbsql.data import Cast, WeightedRows
@@ -9,6 +10,7 @@ from nbsql.errors import NbsqlError, OptionError
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.base import Feature, Kind, Smoother
 from nbsql.kinds.stop_words import ENGLISH
+from nbsql.kinds.terms import Scope
 from nbsql.kinds.vectors import MOST_HELD_NUMBERS, smooth_terms
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
@@ -97,15 +99,33 @@ class Text(Kind):
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         return True
 
+    def score_terms(self, feature: Feature, table: Any, scope: Scope) -> list[Bag]:
+        """Features of one text share its words."""
+        name, ascii_only = feature.columns[0].name, scope.is_ascii
+        text = scope.define("found", f"plain_{name}", self._normalised(feature.cell, ascii_only))
+        return [self._bag(scope.define("combined", f"words_{name}", self._words(text, ascii_only)))]
+
     def bag(self, text: Sql) -> Bag:
         """The steps from a text to its terms."""
-        balanced = self.model == "balanced"
-        in_sequence = self.ngrams > 1 or self.terms == "pairs"
-        steps = [_sql.normalise(text, self.lowercase, self.fold and not self.pattern)]
+        return self._bag(self._normalised(text), self._words(Sql("bag")))
+
+    @property
+    def _in_sequence(self) -> bool:
+        return self.ngrams > 1 or self.terms == "pairs"
+
+    def _normalised(self, text: Sql, is_ascii: bool = False) -> Sql:
+        return _sql.normalise(text, self.lowercase, self.fold and not self.pattern and not is_ascii)
+
+    def _words(self, text: Sql, is_ascii: bool = False) -> Sql:
         if self.pattern:
-            steps.append(_sql.matches(self.pattern))
-        else:
-            steps.append(_sql.words(symbols=balanced, pair_unspaced=not (in_sequence or balanced)))
+            return _sql.matches(text, self.pattern)
+        symbols = self.model == "balanced"
+        if is_ascii:
+            return _sql.split(text, symbols, True)
+        return _sql.words(text, symbols, not (self._in_sequence or symbols))
+
+    def _bag(self, *to_words: Sql) -> Bag:
+        steps, balanced, in_sequence = list(to_words), self.model == "balanced", self._in_sequence
         stop_words = [word.lower() if self.lowercase else word for word in self.stop_words or ()]
         if stop_words or in_sequence or balanced:
             steps.append(_sql.without(sorted(set(stop_words))))

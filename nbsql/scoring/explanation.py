@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nbsql.data.casts import is_zoned
 from nbsql.kinds.aggregates import Bag
-from nbsql.kinds.terms import Scope
+from nbsql.kinds.terms import Lookup, Scope
 from nbsql.scoring.decision import own_log_priors
 from nbsql.scoring.inputs import Input, check_free, output_name
 from nbsql.scoring.joined import contributions
@@ -88,5 +88,9 @@ def _lines(scorer: Scorer, terms: Terms, cells: Sql, asked: Sql, detail: bool | 
     ctes = contributions(scorer, terms, _ROWS, asked, held=True, by_column=True)
     features = scorer.weighed
     bags = [f.name for f, term in terms if isinstance(term, Bag) and not term.by_spelling]
-    named = [f.name for f in features if f.columns[1:] or f.kind.value_order(f.columns)]
-    return _sql.lines(ctes, cells, scorer.columns, features, bags, named, detail)
+    named = {f.name: () for f in features if f.columns[1:] or f.kind.value_order(f.columns)}
+    listed: dict[str, Sequence[str | None]] = dict(named) if detail else {}
+    for feature, term in terms:
+        if isinstance(term, Lookup) and feature.name in listed:
+            listed[feature.name] = term.values
+    return _sql.lines(ctes, cells, scorer.columns, features, bags, listed, detail)

@@ -24,6 +24,9 @@ class Input:
     record: Sql | None = None
     """In a scalar macro, the struct that is the row."""
 
+    is_ascii: bool = False
+    """Whether every text is known to be."""
+
     @classmethod
     def of(cls, source: Source) -> "Input":
         check_unreserved(source.columns)

@@ -1,6 +1,6 @@
 """The joined rendering: a row becomes its values, and a join finds their log-probabilities."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from nbsql.kinds import Feature
@@ -13,14 +13,16 @@ _sql = Template("scoring/joined")
 _tables = Template("scoring/tables")
 
 
-class HeldRow(NamedTuple):
-    """A value's log-probabilities, or one column's share of them. 0 stands for none."""
+class HeldTable(NamedTuple):
+    """A small feature's rows, as they travel with a query."""
 
     feature: str
-    value: str | None
-    log_ps: ByClass
-    idf: float = 0.0
-    column: int = 0
+    keys: Sequence[str | None] | Sequence[int]
+    """Values; or their indexes, where a row finds its value by one."""
+    log_ps: Sequence[ByClass]
+    idf: Sequence[float] = ()
+    columns: Sequence[int] = ()
+    """Where each row is one column's share of a value's log-probabilities."""
 
 
 class Entry(NamedTuple):
@@ -51,10 +53,14 @@ def contributions(
     """
     numbers = {column: number for number, column in enumerate(scorer.columns, 1)}
     entries, measured, bags, formulas = [], [], [], []
+    indexed: dict[str, Sequence[str | None]] = {}
     for feature, term in terms:
         name, column = feature.name, numbers[feature.columns[getattr(term, "column", 0)]]
         if isinstance(term, Lookup):
-            entries.append(Entry(name, column, term.value, term.amount or 1.0))
+            if held and term.index and name not in scorer.large:
+                indexed[name] = term.values
+            key = term.index if name in indexed and term.index else term.value
+            entries.append(Entry(name, column, key, term.amount or 1.0))
         elif isinstance(term, Amount):
             entries.append(Entry(name, column, literal(term.value), term.amount))
         elif isinstance(term, Measurement):
@@ -82,7 +88,7 @@ def contributions(
         asked,
         list(features.values()),
         (entries, bags, measured, formulas),
-        list(held_rows(scorer, small, by_column)),
+        [held_table(scorer, each, indexed.get(each.name), by_column) for each in small],
         {name: tables[name].defaults for name in stored},
         gaussians,
         scorer,
@@ -90,17 +96,22 @@ def contributions(
     )
 
 
-def held_rows(
-    scorer: Scorer, features: Iterable[Feature], by_column: bool = False
-) -> Iterator[HeldRow]:
-    """The rows of small features' tables."""
-    for feature in features:
-        table: Any = scorer.numbers[feature.name]
-        shares = feature.kind.shares(feature, table) if by_column else None
-        if shares is None:
-            for value, log_ps in table.rows.items():
-                yield HeldRow(feature.name, value, log_ps, table.idf.get(value, 0.0))
-        else:
-            for value, column, share in shares:
-                number = scorer.columns.index(feature.columns[column]) + 1
-                yield HeldRow(feature.name, value, share, column=number)
+def held_table(
+    scorer: Scorer,
+    feature: Feature,
+    values: Sequence[str | None] | None = None,
+    by_column: bool = False,
+) -> HeldTable:
+    """Keyed by position among the `values`, if those are given."""
+    table: Any = scorer.numbers[feature.name]
+    shares = feature.kind.shares(feature, table) if by_column else None
+    rows = list(shares or ((value, 0, log_ps) for value, log_ps in table.rows.items()))
+    positions = {value: number for number, value in enumerate(values or (), 1)}
+    numbers = [scorer.columns.index(column) + 1 for column in feature.columns] if shares else []
+    return HeldTable(
+        feature.name,
+        [value if values is None else positions.get(value, 0) for value, _, _ in rows],
+        [log_ps for _, _, log_ps in rows],
+        [table.idf[value] for value, _, _ in rows] if table.idf else (),
+        [numbers[column] for _, column, _ in rows] if shares else (),
+    )

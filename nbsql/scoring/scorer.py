@@ -52,15 +52,15 @@ class Scorer:
         """The features that no query can hold."""
         return {f.name for f in self.weighed if getattr(self.numbers[f.name], "rows", ()) is None}
 
-    def scope(self, few_rows: bool, by_column: bool = False) -> Scope:
-        """An empty one, for the terms of one query."""
-        levels = {
+    @cached_property
+    def levels(self) -> dict[str, LogProbabilities]:
+        """The table of each column that is a feature of few levels."""
+        return {
             feature.columns[0].name: table
             for feature in self.features
             if isinstance(table := self.numbers.get(feature.name), LogProbabilities)
             and table.spellings
         }
-        return Scope(levels, few_rows, by_column)
 
     def terms(self, scope: Scope) -> list[tuple[Feature, Term]]:
         return [

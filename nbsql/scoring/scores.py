@@ -46,7 +46,8 @@ class Scoring:
         return as_ctes(self.rows, self.steps(), spread=self.shape.spreads_rows, outputs=outputs)
 
     def scope(self, by_column: bool = False) -> Scope:
-        return self.scorer.scope(self.shape.has_few_rows_for_rules, by_column)
+        few_rows = self.shape.has_few_rows_for_rules
+        return Scope(self.scorer.levels, few_rows, self.rows.is_ascii, by_column)
 
     def read(self) -> Step:
         casts = (cast.of(*self.rows.cell(cast.column)) for cast in self.scorer.casts)
@@ -77,6 +78,8 @@ class Scoring:
         scores = self._inline(own, scope)
 
         steps = steps_of(scope, "found", "combined", "routed")
+        if len(joined) > 1 and steps:  # Or each would work these steps out again.
+            steps[-1] = replace(steps[-1], is_stored=not shape.is_correlated)
         rows = steps[-1].name if steps else working_name("read")
         found = {
             label: self._join(group, label, rows)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from numbers import Number
 from typing import Any, NamedTuple
@@ -9,16 +11,19 @@ from typing import Any, NamedTuple
 import duckdb
 
 from nbsql.data import Cast
-from nbsql.errors import DataError
+from nbsql.errors import DataError, NbsqlError
+from nbsql.kinds.terms import Scope
 from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.inputs import Input
 from nbsql.scoring.scorer import Scorer
 from nbsql.scoring.scores import Scoring
 from nbsql.sources import Source
 from nbsql.sql import Column, Session, Sql, Template, literal
+from nbsql.sql.fragments import working_name
 
 _sql = Template("scoring/single")
 
+_INDEXED = working_name("indexed")
 _MOST_PREPARED = 64
 _TYPES = {"list": "VARCHAR[]", "map": "MAP(VARCHAR, VARCHAR)"}
 
@@ -31,14 +36,23 @@ class Prediction(NamedTuple):
     probabilities: dict[Any, float | None]
 
 
+class Variant(NamedTuple):
+    """What a query depends on, beside the model."""
+
+    absent: frozenset[str]
+    decision: DecisionSql
+    is_ascii: bool
+
+
 class SingleScorer:
-    """Prepares each query once, in a private database so that the caller's stays clean."""
+    """Prepares each query once, on a private connection so that the caller's stays clean."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
         self._casts = {cast.column.name: cast for cast in scorer.casts}
         self._private: Session | None = None
-        self._prepared: dict[tuple[frozenset[str], DecisionSql], int] = {}
+        self._prepared: dict[Variant, int] = {}
+        self._calls = 0
         self._telling = {
             name
             for name in self._casts
@@ -53,13 +67,14 @@ class SingleScorer:
         self, session: Session, values: Mapping[str, Any], decision: DecisionSql
     ) -> Prediction:
         """`values` has the training columns' own names. Those that it lacks add nothing."""
-        absent = frozenset(self._telling.difference(values))
         cells = [_cell(self._scorer, cast, values.get(name)) for name, cast in self._casts.items()]
-        if self._scorer.large:  # Its tables are in the caller's database.
-            [row] = session.rows(self._query(cells, absent, decision))
+        is_ascii = all(map(str.isascii, cells))
+        variant = Variant(frozenset(self._telling.difference(values)), decision, is_ascii)
+        self._calls += 1
+        if private := self._private or self._connect(session):
+            [row] = private.rows(_sql.execute(self._number(private, variant), cells))
         else:
-            self._private = self._private or Session(duckdb.connect(config={"threads": 1}))
-            [row] = self._private.rows(_sql.execute(self._number(absent, decision), cells))
+            [row] = session.rows(self._query(cells, variant))
         index, probability, probabilities = row
         classes = self._scorer.classes
         by_label = {
@@ -68,26 +83,42 @@ class SingleScorer:
         }
         return Prediction(classes.labels[index - 1] if index else None, probability, by_label)
 
-    def _number(self, absent: frozenset[str], decision: DecisionSql) -> int:
+    def _connect(self, session: Session) -> Session | None:
+        """A large model gets an indexed copy of its table, once it is asked a second time."""
+        scorer = self._scorer
+        if not scorer.large:
+            self._private = Session(duckdb.connect(config={"threads": 1}))
+        elif self._calls > 1:
+            private = Session(session.con.cursor())
+            spelt = [
+                f.name for f, term in scorer.terms(Scope({})) if getattr(term, "by_spelling", 0)
+            ]
+            # It cannot see a model that the caller has yet to commit.
+            with suppress(NbsqlError):
+                private.run(_sql.index(_INDEXED, scorer, sorted(scorer.large), spelt))
+                self._scorer = replace(scorer, tables={"indexed": _INDEXED})
+                self._private = private
+        return self._private
+
+    def _number(self, private: Session, variant: Variant) -> int:
         """That of the prepared statement."""
-        assert self._private
-        if (absent, decision) not in self._prepared:
+        if variant not in self._prepared:
             if len(self._prepared) >= _MOST_PREPARED:
                 self._prepared.clear()
             cells = [
-                _sql.typed(Sql(f"${number}"), _type(cast))
-                for number, cast in enumerate(self._casts.values(), 1)
+                _sql.typed(Sql(f"${number}"), _type(each))
+                for number, each in enumerate(self._casts.values(), 1)
             ]
             number = len(self._prepared)
-            self._private.run(_sql.prepare(number, self._query(cells, absent, decision)))
-            self._prepared[absent, decision] = number
-        return self._prepared[absent, decision]
+            private.run(_sql.prepare(number, self._query(cells, variant)))
+            self._prepared[variant] = number
+        return self._prepared[variant]
 
-    def _query(self, cells: list[Sql], absent: frozenset[str], decision: DecisionSql) -> Sql:
-        scorer = self._scorer.without_evidence_from(absent)
-        columns = tuple(Column(name, _type(cast)) for name, cast in self._casts.items())
+    def _query(self, cells: list[Sql], variant: Variant) -> Sql:
+        scorer, decision = self._scorer.without_evidence_from(variant.absent), variant.decision
+        columns = tuple(Column(name, _type(each)) for name, each in self._casts.items())
         relation = _sql.one_row(dict(zip(self._casts, cells, strict=True)))
-        rows = Input(relation, Source(relation, columns, rows=1))
+        rows = Input(relation, Source(relation, columns, rows=1), is_ascii=variant.is_ascii)
         return _sql.answer(Scoring(scorer, rows, decision).chain(), scorer.classes, decision)
 
 

@@ -37,6 +37,7 @@ class Step:
     before: Sequence[Sql] = ()
     """Further CTEs that it needs."""
     joins: Sequence[Sql] = ()
+    is_stored: bool = False
 
     @property
     def name(self) -> Sql:

@@ -6,7 +6,7 @@ from nbsql.data import Variable
 from nbsql.kinds import Feature
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import IMPOSSIBLE
-from nbsql.scoring.joined import held_rows
+from nbsql.scoring.joined import held_table
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Sql, Template
 from nbsql.sql.fragments import working_name
@@ -50,7 +50,7 @@ def sum_terms(
         return working_name(f"bag{label}_{step}")
 
     if table.rows is not None:
-        by_value = _tables.held_by_value(list(held_rows(scorer, [feature])), classes)
+        by_value = _tables.held_by_value([held_table(scorer, feature)], classes)
     else:
         restricts = table.pairs >= _LEAST_PAIRS_TO_RESTRICT and not correlated
         few = int(table.pairs * _ROWS_PER_PAIR_TO_RESTRICT) if restricts else 0

@@ -150,4 +150,6 @@ def _decode_feature(row: Row) -> Feature:
 
 def _to_json(value: Any) -> str:
     # Options may be numpy's numbers.
-    return json.dumps(value, ensure_ascii=False, default=lambda number: number.item())
+    return json.dumps(
+        value, ensure_ascii=False, separators=(",", ":"), default=lambda number: number.item()
+    )

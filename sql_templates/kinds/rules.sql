@@ -1,24 +1,29 @@
-{# A row's leaf, by its number; NULL where a gap leaves a question unanswered. #}
+{# A row's leaf, by its number; NULL where a gap or an unknown level leaves a question open. #}
 
 {% macro branch(split, cell, yes, no) %}
-{% set test %}{% if not split.levels %}{{ cell }} <= {{ split.edge }}{% elif split.levels[1:] %}list_contains({{ split.levels | texts }}, {{ cell }}){% else %}{{ cell }} = {{ split.levels[0] | value }}{% endif %}{% endset %}
+{% set test %}{% if split.levels %}list_contains({{ split.levels | texts }}, {{ cell }}){% else %}{{ cell }} <= {{ split.edge }}{% endif %}{% endset %}
 CASE WHEN {{ test }}{% if split.missing %} OR {{ cell }} IS NULL{% endif %} THEN {{ yes }}
-{% if split.missing is none %}WHEN {{ cell }} IS NOT NULL THEN{% else %}ELSE{% endif %} {{ no }} END
+{% if split.missing is none %}WHEN {{ cell }} NOTNULL THEN{% else %}ELSE{% endif %} {{ no }} END
 {% endmacro %}
 
-{# For each split, the node that the row would go on to. Leaves follow the splits, and lead to
-   themselves. `asked` is the position of each split's cell. #}
-{% macro next_nodes(splits, nodes, asked, cells, is_level) %}
-{% set numbers %}[{% for cell in cells %}{{ sql("NULL") if is_level[loop.index0] else cell }}{{ sep(loop, ", ") }}{% endfor %}]::DOUBLE[]{% endset %}
-{% set levels %}[{% for cell in cells %}{{ cell if is_level[loop.index0] else sql("NULL") }}{{ sep(loop, ", ") }}{% endfor %}]::VARCHAR[]{% endset %}
-list_transform([{'numbers': {{ numbers }}, 'levels': {{ levels }}}], lambda nb__both: list_transform(
-    list_transform({{ asked | integers }}, lambda nb__cell, nb__i: coalesce(
-        nb__both.numbers[nb__cell] <= ({{ splits | map(attribute="edge") | map("default", 0, true) | list | doubles }})[nb__i],
-        list_contains(({{ splits | map(attribute="levels") | list | text_lists }})[nb__i], nb__both.levels[nb__cell] COLLATE C),
-        ({{ splits | map(attribute="missing") | list | booleans }})[nb__i])),
-    lambda nb__yes, nb__i: ({{ nodes | sum(start=[]) | integers }})[2 * nb__i - nb__yes::BIGINT]))[1]
-    || range({{ splits | length + 1 }}, {{ 2 * splits | length + 2 }})
+{# The same for a level that goes by its index. `answers` has a y, n or ? for each index. #}
+{% macro branch_by_index(chosen, answers, index, yes, no) %}
+CASE WHEN {% if chosen[1:] %}list_contains({{ chosen | value }}, {{ index }}){% else %}{{ index }} = {{ chosen[0] if chosen else 0 }}{% endif %} THEN {{ yes }}
+WHEN {{ index }} <= {{ answers.rstrip("?") | length }} THEN {{ no }} END
 {% endmacro %}
+
+{# For each split, the node that the row would go on to: `nodes` has its yes and then its no.
+   A level's split has an answer for each index, and no edge; a number's has the answer for a gap.
+   Leaves follow the splits, and lead to themselves. #}
+{% macro next_nodes(cells, asked, edges, answers, nodes) %}
+list_transform(list_zip(list_select({{ cells }}, {{ asked | integers }}), {{ edges | doubles }}, {{ answers | texts }}),
+    lambda nb__s, nb__i: ({{ nodes | integers }})[2 * nb__i - CASE
+        WHEN nb__s[1] IS NULL OR isnan(nb__s[2]) THEN nullif(instr('ny', nb__s[3][coalesce(nb__s[1], 1)::BIGINT]), 0) - 1
+        ELSE (nb__s[1] <= nb__s[2])::BIGINT END])
+    || range({{ asked | length + 1 }}, {{ 2 * asked | length + 2 }})
+{% endmacro %}
+
+{% macro numbers(cells) %} [{{ cells | join }}]::DOUBLE[] {% endmacro %}
 
 {% macro walk(next, depth, splits) %}
 {% for _ in range(depth) %}{{ next }}[{% endfor %}1{% for _ in range(depth) %}]{% endfor %} - {{ splits }}

@@ -1,8 +1,6 @@
 {# From a text to its terms. Each step knows the one before as `bag`. Empty terms are ignored. #}
 {% from "kinds/bag.sql" import unpacked %}
 
-{% macro letter() %}\p{L}\p{M}\p{N}_{% endmacro %}
-
 {# One character of a script that is written without spaces. #}
 {% macro unspaced() %}[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]\p{M}*{% endmacro %}
 
@@ -19,34 +17,35 @@ END
 {% if lowercase %}lower({% endif %}nfc_normalize({{ folded if fold else text }}){% if lowercase %}){% endif %}
 {% endmacro %}
 
-{# A regular expression costs by the match, so match the gaps that are not spaces already,
-   after the two commonest. #}
-{% macro split(text, symbols) %}
+{# A regular expression costs by the match, so match the gaps that are not spaces already, after
+   the two commonest. Unicode's classes take milliseconds to compile, which ASCII can spare. #}
+{% macro split(text, symbols, is_ascii=false) %}
+{% set letter = sql("\\w" if is_ascii else "\\p{L}\\p{M}\\p{N}_") %}
 {% if symbols %}
-string_split(regexp_replace({{ text }}, '([\p{P}\p{S}])|[^{{ letter() }} ]', ' \1 ', 'g'), ' ')
+string_split(regexp_replace({{ text }}, '([{{ sql("[:punct:]" if is_ascii else "\\p{P}\\p{S}") }}])|[^{{ letter }} ]', ' \1 ', 'g'), ' ')
 {% else %}
-string_split(regexp_replace(replace(replace({{ text }}, ',', ' '), '.', ' '), '[^{{ letter() }} ]+', ' ', 'g'), ' ')
+string_split(regexp_replace(replace(replace({{ text }}, ',', ' '), '.', ' '), '[^{{ letter }} ]+', ' ', 'g'), ' ')
 {% endif %}
 {% endmacro %}
 
 {# In unspaced scripts each character is a word, and so is each pair: those that start at the
    first character of a run, and those that start at the second. #}
-{% macro words(symbols, pair_unspaced) %}
-{% set whole %}bag{% endset %}
-{% set spaced %}regexp_replace(bag, '{{ unspaced() }}', ' \0 ', 'g'){% endset %}
-CASE
-            WHEN strlen(bag) = length(bag) OR NOT regexp_matches(bag, '{{ unspaced() }}')
-            THEN {{ split(whole, symbols) }}
-            ELSE {{ split(spaced, symbols) }}
+{% macro words(text, symbols, pair_unspaced) %}
+{% set is_spaced %}strlen({{ text }}) = length({{ text }}) OR NOT regexp_matches({{ text }}, '{{ unspaced() }}'){% endset %}
+{% set apart %}regexp_replace({{ text }}, '{{ unspaced() }}', ' \0 ', 'g'){% endset %}
+{% set spaced %}CASE WHEN {{ is_spaced }} THEN {{ text }} ELSE {{ apart }} END{% endset %}
 {% if pair_unspaced %}
-                || regexp_extract_all(
-                    bag || ' ' || regexp_replace(bag, '{{ unspaced() }}((?:{{ unspaced() }})*)', ' \1', 'g'),
-                    '(?:{{ unspaced() }}){2}')
+CASE
+    WHEN {{ is_spaced }} THEN {{ split(text, symbols) }}
+    ELSE {{ split(apart, symbols) }}
+        || regexp_extract_all({{ text }} || ' ' || regexp_replace({{ text }}, '{{ unspaced() }}((?:{{ unspaced() }})*)', ' \1', 'g'), '(?:{{ unspaced() }}){2}')
+END
+{% else %}
+{{ split(spaced, symbols) }}
 {% endif %}
-        END
 {% endmacro %}
 
-{% macro matches(pattern) %} regexp_extract_all(bag, {{ pattern | value }}) {% endmacro %}
+{% macro matches(text, pattern) %} regexp_extract_all({{ text }}, {{ pattern | value }}) {% endmacro %}
 
 {# COLUMNS compiles its pattern while binding, where a bad one aborts no transaction. #}
 {% macro try_pattern(pattern) %} SELECT COLUMNS({{ ("|" ~ pattern) | value }}) FROM range(0) {% endmacro %}

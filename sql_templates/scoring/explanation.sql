@@ -8,7 +8,8 @@
 {% endmacro %}
 
 {# A line for each input column with the row's own value, or in `detail` for each feature.
-   Either way a bag has one for each term. `named` features have values of their own making. #}
+   Either way a bag has one for each term. `named` features have values of their own making,
+   which a row may know by their index. #}
 {% macro lines(contributions, cells, columns, features, bags, named, detail) %}
 {{ contributions }}, nb__lines AS (
     SELECT
@@ -17,7 +18,10 @@
         CASE WHEN {{ detail }} THEN feature ELSE ({{ columns | map(attribute="name") | texts }})["column"] END COLLATE C AS nb__feature,
         CASE
             WHEN list_contains({{ bags | texts }}, feature) THEN coalesce(value, '(absent words)')
-            WHEN {{ detail }} AND list_contains({{ named | texts }}, feature) THEN value
+{% for name, values in named.items() %}
+            WHEN {{ detail }} AND feature = {{ name | value }} THEN {% if values %}({{ values | texts }})[value::BIGINT]{% else %}value{% endif %}
+
+{% endfor %}
             ELSE cells["column"]
         END COLLATE C AS nb__value,
         sum(contribution) AS nb__contribution

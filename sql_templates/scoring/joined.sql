@@ -6,6 +6,7 @@
 
 {% macro contributions(rows, asked, features, terms, held, defaults, gaussians, scorer, correlated) %}
 {% set entries, bags, measured, formulas = terms %}
+{% set default %}({{ defaults.values() | list | matrix }})[list_position({{ defaults | texts }}, feature)][class_index]{% endset %}
 nb__asked AS (SELECT nb__row, unnest({{ asked }}) AS class_index FROM {{ rows }} AS r),
 nb__features AS (
     SELECT unnest({{ features | map(attribute="name") | texts }}) COLLATE C AS feature, unnest({{ features | map(attribute="weight") | list | doubles }}) AS weight
@@ -19,7 +20,7 @@ nb__contributions AS (  -- weight(feature) * ln P(value | class), for each value
         SELECT 0 AS nb__row, '' COLLATE C AS feature, 0 AS "column", '' COLLATE C AS value, 0 AS class_index, 0e0 AS log_p WHERE false
 {% if entries or bags %}
         UNION ALL
-        SELECT nb__row, feature, "column", value, class_index, amount * {{ log_p(sql("class_index"), sql("defaults[class_index]")) }}
+        SELECT nb__row, feature, "column", value, class_index, amount * {{ log_p(sql("class_index"), default if defaults else 0) }}
         FROM nb__known JOIN nb__asked USING (nb__row)
 {% endif %}
 {% if measured %}
@@ -50,7 +51,6 @@ unnest({{ entries | map(attribute="feature") | texts }}) COLLATE C AS feature, u
 {# An unknown word drops out. An unknown level stays, and adds nothing. #}
 {% macro known_values(rows, entries, bags, held, defaults, scorer, correlated) %}
 {% set spelt = bags | selectattr("2.by_spelling") | map("first") | list %}
-{% set stored_key %}{% if spelt %}CASE WHEN list_contains({{ spelt | texts }}, feature) THEN {{ key() }} ELSE value END{% else %}value{% endif %}{% endset %}
 nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
 {% if entries %}
     SELECT
@@ -58,9 +58,9 @@ nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
         unnest([{% for entry in entries %}{{ entry.amount }}{{ sep(loop, ", ") }}{% endfor %}]::DOUBLE[]) AS amount,
         unnest([
 {% for entry in entries %}
-            {{ entry.value | indent(12) }}{{ sep(loop) }}
+            ({{ entry.value | indent(12) }})::VARCHAR{{ sep(loop) }}
 {% endfor %}
-        ]::VARCHAR[]) COLLATE C AS value
+        ]) COLLATE C AS value
     FROM {{ rows }} AS r
 {% endif %}
 {% for feature, column, bag in bags %}
@@ -71,18 +71,15 @@ nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
 ),
 {% set listed %}
 {% if held %}
-    SELECT *, value AS key, []::DOUBLE[] AS defaults FROM ({{ held_by_value(held, scorer.classes) | indent(8) }})
+    SELECT *, value AS key FROM ({{ held_by_value(held, scorer.classes) | indent(8) }})
 {% endif %}
 {% if defaults %}
-{% set pairs %}(FROM (SELECT *, {{ stored_key }} AS key FROM {{ scorer.tables.log_probabilities }}) AS pairs
-{% if not correlated %}
-    SEMI JOIN nb__values ON nb__values.feature = pairs.feature AND nb__values.value IS NOT DISTINCT FROM pairs.key
-{% endif %}
-    WHERE pairs.feature IN {{ defaults | texts }}){% endset %}
     {{ sql("UNION ALL BY NAME" if held else "") }}
-    SELECT *, {{ stored_key }} AS key, NULL::BIGINT AS "column"
-    FROM ({{ by_value(pairs, scorer.classes) | indent(8) }})
-    JOIN (SELECT unnest({{ defaults | texts }}) AS feature, unnest({{ defaults.values() | list | matrix }}) AS defaults) USING (feature)
+{% if "indexed" in scorer.tables %}
+    FROM {{ scorer.tables.indexed }} SEMI JOIN nb__values ON id = hash(nb__values.feature, nb__values.value)
+{% else %}
+    {{ stored_by_value(scorer, defaults, spelt, not correlated) | indent }}
+{% endif %}
 {% endif %}
 {% endset %}
 nb__known AS (
@@ -91,7 +88,7 @@ nb__known AS (
     FROM (
         SELECT
             nb__row, found.feature, coalesce(listed."column", found."column") AS "column", found.value, is_scaled,
-            CASE WHEN idf IS NULL THEN amount ELSE {{ tfidf() }} END AS amount, classes, log_ps, base, defaults
+            CASE WHEN idf IS NULL THEN amount ELSE {{ tfidf() }} END AS amount, classes, log_ps, base
         FROM nb__values AS found
         LEFT JOIN (
             {{ listed | indent(8) }}
@@ -99,6 +96,21 @@ nb__known AS (
         WHERE listed.feature IS NOT NULL OR NOT is_term
     )
 )
+{% endmacro %}
+
+{% macro stored_by_value(scorer, features, spelt, only_the_rows) %}
+{% set stored_key %}{% if spelt %}CASE WHEN list_contains({{ spelt | texts }}, feature) THEN {{ key() }} ELSE value END{% else %}value{% endif %}{% endset %}
+{% set pairs %}
+(
+    FROM (SELECT *, {{ stored_key }} AS key FROM {{ scorer.tables.log_probabilities }}) AS pairs
+{% if only_the_rows %}
+    SEMI JOIN nb__values ON nb__values.feature = pairs.feature AND nb__values.value IS NOT DISTINCT FROM pairs.key
+{% endif %}
+    WHERE pairs.feature IN {{ features | texts }}
+)
+{% endset %}
+SELECT *, {{ stored_key }} AS key, NULL::BIGINT AS "column"
+FROM ({{ by_value(pairs, scorer.classes) | indent }})
 {% endmacro %}
 
 {% macro sums(contributions) %}

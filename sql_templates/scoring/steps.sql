@@ -8,7 +8,7 @@ WITH {% if input %}{{ input }}, {% endif %}
 {% for step in steps %}
 {% set earlier = loop.previtem.name if not loop.first else sql("nb__spread") if spread else sql("nb__input") if input else relation %}
 {% for cte in step.before %}{{ cte }}, {% endfor %}
-{{ step.name }} AS NOT MATERIALIZED (  {{ step.heading | comment }}
+{{ step.name }} AS {% if not step.is_stored %}NOT {% endif %}MATERIALIZED (  {{ step.heading | comment }}
 {% if step.is_short %}
     SELECT *{% for variable in step.variables %}, {{ variable.expression | indent }} AS {{ variable.name }}{% endfor %}
 

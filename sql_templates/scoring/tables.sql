@@ -55,15 +55,18 @@ GROUP BY feature
 {% endmacro %}
 
 {# The same shape as `by_value`, for rows that travel with the query. #}
-{% macro held_by_value(rows, classes) %}
+{% macro held_by_value(tables, classes) %}
 SELECT
-    unnest({{ rows | map(attribute="feature") | texts }}) COLLATE C AS feature,
-    unnest({{ rows | map(attribute="value") | texts }}) COLLATE C AS value,
-    unnest({{ rows | map(attribute="log_ps") | list | matrix }}) AS log_ps,
-    {% if rows | selectattr("idf") | first is defined %}nullif(unnest({{ rows | map(attribute="idf") | list | doubles }}), 0){% else %}NULL::DOUBLE{% endif %} AS idf,
-    {% if rows | selectattr("column") | first is defined %}nullif(unnest({{ rows | map(attribute="column") | integers }}), 0){% else %}NULL::BIGINT{% endif %} AS "column",
+    feature COLLATE C AS feature, unnest(keys) COLLATE C AS value, unnest(log_ps) AS log_ps, unnest(idf::DOUBLE[]) AS idf, unnest(columns::BIGINT[]) AS "column",
     NULL::VARCHAR AS spelling, 0e0 AS base, range(1, {{ classes | length + 1 }}) AS classes
+FROM (VALUES
+{% for table in tables %}
+    ({{ table.feature | value }}, {{ keys(table.keys) }}, {{ table.log_ps | matrix }}, {{ table.idf | doubles if table.idf else sql("NULL") }}, {{ table.columns | integers if table.columns else sql("NULL") }}){{ sep(loop) }}
+{% endfor %}
+) AS held(feature, keys, log_ps, idf, columns)
 {% endmacro %}
+
+{% macro keys(keys) %}{% if keys and keys[0] is integer %}{{ keys | integers }}::VARCHAR[]{% else %}{{ keys | texts }}{% endif %}{% endmacro %}
 
 {% macro held_gaussians(curves) %}
 SELECT

@@ -1,0 +1,92 @@
+"""Which shape of SQL to write. All give one answer; docs/benchmarks.md has what each one gains."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from nbsql.kinds import Feature
+from nbsql.kinds.aggregates import Bag
+from nbsql.kinds.terms import Formula, Lookup, Term
+from nbsql.scoring.scorer import Scorer, Terms
+from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
+
+Purpose = Literal["running", "reading", "reading the tables", "a scalar macro"]
+
+# Below these, planning a query costs more than running it.
+FEW_ROWS = 20_000
+_FEW_ROWS_FOR_RULES = 500
+_FEW_SCORES_FOR_BAGS = 2_000
+
+# A CASE reads best, but each branch costs every row a comparison.
+_MOST_BRANCHES_TO_READ = 2_000
+_MOST_BRANCHES_TO_RUN = 64
+
+# Sums written out for each class run fastest, until they take too long to plan.
+_MOST_WRITTEN_CLASSES = 256
+_MOST_WRITTEN_TERMS = 3_000
+_MOST_WRITTEN_NUMBERS = 150
+_MOST_WRITTEN_IN_LAMBDAS = 24
+
+_LEAST_CLASSES_TO_SPREAD = 16
+_MUCH_WORK = 16_000_000
+
+
+@dataclass(frozen=True)
+class Shape:
+    scorer: Scorer
+    purpose: Purpose
+    rows: int | None
+
+    @property
+    def has_few_rows_for_rules(self) -> bool:
+        return self._at_most(_FEW_ROWS_FOR_RULES)
+
+    @property
+    def holds_small_tables(self) -> bool:
+        return self.purpose != "reading the tables"
+
+    @property
+    def is_correlated(self) -> bool:
+        return self.purpose == "a scalar macro"
+
+    @property
+    def spreads_rows(self) -> bool:
+        """Whether there is so much arithmetic per cell that using all threads pays for a sort."""
+        size, classes = self.rows or 0, len(self.scorer.classes)
+        work = classes * len(self.scorer.casts) * size
+        is_heavy = classes >= _LEAST_CLASSES_TO_SPREAD and work >= _MUCH_WORK
+        return is_heavy and self._at_most(MOST_ROWS_IN_ONE_GROUP)
+
+    def joins(self, feature: Feature, term: Term) -> bool:
+        """Whether the term takes the joined rendering, or else the inlined one."""
+        if not self.holds_small_tables:
+            return not isinstance(term, Formula)
+        return isinstance(term, Bag) or feature.name in self.scorer.large
+
+    def sums_apart(self, term: Term) -> bool:
+        """Whether a joined term is summed by itself, with no row for each of its classes."""
+        few = self._at_most(max(_FEW_SCORES_FOR_BAGS / len(self.scorer.classes), 1))
+        return isinstance(term, Bag) and not few and self.holds_small_tables
+
+    def writes_out(self, terms: Terms) -> bool:
+        """Whether inlined terms are written out for each class, or else multiplied as matrices."""
+        classes = len(self.scorer.classes)
+        numbers = sum(not isinstance(term, Lookup) for _, term in terms)
+        most = _MOST_WRITTEN_IN_LAMBDAS if self.is_correlated else _MOST_WRITTEN_TERMS
+        return (
+            not self._at_most(FEW_ROWS)
+            and classes <= _MOST_WRITTEN_CLASSES
+            and classes * len(terms) <= most
+            and (classes * numbers <= _MOST_WRITTEN_NUMBERS or self._is_for_people)
+        )
+
+    def uses_cases(self, terms: Terms) -> bool:
+        values = sum(len(term.values) for _, term in terms if isinstance(term, Lookup))
+        most = _MOST_BRANCHES_TO_READ if self._is_for_people else _MOST_BRANCHES_TO_RUN
+        return values * len(self.scorer.classes) <= most
+
+    @property
+    def _is_for_people(self) -> bool:
+        return self.purpose in ("reading", "reading the tables")
+
+    def _at_most(self, rows: float) -> bool:
+        return self.purpose == "running" and self.rows is not None and self.rows <= rows
