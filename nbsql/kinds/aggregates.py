@@ -55,6 +55,10 @@ class Bag:
     by_spelling: bool = False
     """Whether the terms are spellings of one level, of which at most one is known."""
 
+    @property
+    def is_scaled(self) -> bool:
+        return self.tfidf or self.normalised
+
     def then(self, step: Sql) -> "Bag":
         return replace(self, steps=(*self.steps, step))
 

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from nbsql.sql import Sql, Template
 
@@ -13,10 +13,11 @@ _MOST_FLAT_LIMITS = 7
 _MOST_LIMITS_PER_SLOT = 3
 
 
-def bin_number(number: Sql, limits: Sequence[float]) -> Sql:
+def bin_number(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql] = Sql) -> Sql:
     """1 + how many of the sorted `limits` the number exceeds; NULL for NULL.
 
-    Branches cost ten times as much as arithmetic, so they are the last resort.
+    Branches cost ten times as much as arithmetic, so they are the last resort. `name` may give
+    a shorter name to an expression that is used several times.
     """
     if len(limits) <= _MOST_FLAT_LIMITS:
         return _sql.compare_each(number, limits)
@@ -27,7 +28,8 @@ def bin_number(number: Sql, limits: Sequence[float]) -> Sql:
         if crowd <= (1 if slots < 8 * len(limits) else _MOST_LIMITS_PER_SLOT):
             first_bins = [bisect_left(slot_of, slot) + 1 for slot in range(slots + 1)]
             padded = [*limits, *[math.inf] * crowd]
-            return _sql.jump_and_compare(number, limits[0], density, first_bins, padded, crowd)
+            first = name(_sql.jump(number, limits[0], density, first_bins))
+            return _sql.compare_from(number, first, padded, crowd)
     return _bisect(number, limits, 1)
 
 

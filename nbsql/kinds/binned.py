@@ -100,7 +100,8 @@ class Binned(Discrete):
 
     def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Lookup]:
         names = self.names(feature.columns[0])
-        lookup = numbered_lookup(feature, self.number(feature.cell), names)
+        first = partial(scope.define, "found", f"near_{feature.name}")
+        lookup = numbered_lookup(feature, bin_number(feature.cell, self._limits(), first), names)
         if self.until is None:
             return [lookup]
         return [replace(lookup, amount=_sql.in_time(feature.cell, self.until))]

@@ -10,12 +10,12 @@ from nbsql.scoring.inputs import Input, check_free, output_name
 from nbsql.scoring.joined import contributions
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.scoring.scores import Scoring
+from nbsql.scoring.shapes import Shape
 from nbsql.scoring.steps import Chain, as_ctes, steps_of
 from nbsql.sql import Sql, Template, find_column, literal
 from nbsql.sql.fragments import working_name
 
 _sql = Template("scoring/explanation")
-_joined = Template("scoring/joined")
 
 PRIOR = "(prior)"
 """The feature under which an explanation lists the log prior."""
@@ -39,7 +39,7 @@ def explanation_query(
         check_free(names, kept)
         keep = literal(kept)
     chain, terms, cells = _taken_apart(scorer, rows)
-    lines = _lines(scorer, terms, cells, _joined.every_class(scorer.classes), detail)
+    lines = _lines(scorer, terms, cells, None, detail)
     classes = scorer.classes
     return _sql.explain(chain, lines, classes, PRIOR, own_log_priors(classes), keep, names)
 
@@ -47,8 +47,7 @@ def explanation_query(
 def contributions_query(scorer: Scorer, rows: Input, key: Sql) -> Sql:
     """(key, feature, class, contribution), where `key` is a column of the rows."""
     chain, terms, _ = _taken_apart(scorer, rows)
-    every = _joined.every_class(scorer.classes)
-    ctes = contributions(scorer, terms, _ROWS, every, held=True)
+    ctes = contributions(scorer, terms, _ROWS, Shape(scorer, "explaining"))
     return _sql.by_feature(chain, ctes, scorer.classes, key)
 
 
@@ -66,7 +65,7 @@ def reasons_chain(
 
 
 def _taken_apart(scorer: Scorer, rows: Input) -> tuple[Chain, Terms, Sql]:
-    scoring = Scoring(scorer, rows)
+    scoring = Scoring(scorer, rows, purpose="explaining")
     scope = scoring.scope(by_column=True)
     terms, cells = scorer.terms(scope), _cells(scorer, rows, scope)
     steps = [scoring.read(), *steps_of(scope, "found", "combined", "routed", "looked_up")]
@@ -84,8 +83,8 @@ def _cells(scorer: Scorer, rows: Input, scope: Scope) -> Sql:
     return scope.define("found", "cells", _sql.cells(cells))
 
 
-def _lines(scorer: Scorer, terms: Terms, cells: Sql, asked: Sql, detail: bool | Sql) -> Sql:
-    ctes = contributions(scorer, terms, _ROWS, asked, held=True, by_column=True)
+def _lines(scorer: Scorer, terms: Terms, cells: Sql, asked: Sql | None, detail: bool | Sql) -> Sql:
+    ctes = contributions(scorer, terms, _ROWS, Shape(scorer, "explaining"), asked, by_column=True)
     features = scorer.weighed
     bags = [f.name for f, term in terms if isinstance(term, Bag) and not term.by_spelling]
     named = {f.name: () for f in features if f.columns[1:] or f.kind.value_order(f.columns)}

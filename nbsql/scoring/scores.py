@@ -102,9 +102,7 @@ class Scoring:
         (feature, term), scorer, shape = group[0], self.scorer, self.shape
         if isinstance(term, Bag) and shape.sums_apart(term):
             return sum_terms(scorer, feature, term, rows, label, shape.is_correlated)
-        every = _joined.every_class(scorer.classes)
-        held, correlated = shape.holds_small_tables, shape.is_correlated
-        ctes = contributions(scorer, group, rows, every, held=held, correlated=correlated)
+        ctes = contributions(scorer, group, rows, shape)
         join = _joined.left_join(working_name("summed"))
         return Sums(_joined.sums(ctes), join, working_name("sums"))
 

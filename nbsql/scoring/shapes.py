@@ -9,7 +9,7 @@ from nbsql.kinds.terms import Formula, Lookup, Term
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
 
-Purpose = Literal["running", "reading", "reading the tables", "a scalar macro"]
+Purpose = Literal["running", "explaining", "reading", "reading the tables", "a scalar macro"]
 
 # Below these, planning a query costs more than running it.
 FEW_ROWS = 20_000
@@ -34,11 +34,11 @@ _MUCH_WORK = 16_000_000
 class Shape:
     scorer: Scorer
     purpose: Purpose
-    rows: int | None
+    rows: int | None = None
 
     @property
     def has_few_rows_for_rules(self) -> bool:
-        return self._at_most(_FEW_ROWS_FOR_RULES)
+        return self.purpose == "explaining" or self._at_most(_FEW_ROWS_FOR_RULES)
 
     @property
     def holds_small_tables(self) -> bool:

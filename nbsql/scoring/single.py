@@ -15,6 +15,7 @@ from nbsql.errors import DataError, NbsqlError
 from nbsql.kinds.terms import Scope
 from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.inputs import Input
+from nbsql.scoring.joined import stored_by_value
 from nbsql.scoring.scorer import Scorer
 from nbsql.scoring.scores import Scoring
 from nbsql.sources import Source
@@ -90,12 +91,10 @@ class SingleScorer:
             self._private = Session(duckdb.connect(config={"threads": 1}))
         elif self._calls > 1:
             private = Session(session.con.cursor())
-            spelt = [
-                f.name for f, term in scorer.terms(Scope({})) if getattr(term, "by_spelling", 0)
-            ]
+            rows = stored_by_value(scorer, scorer.terms(Scope({})), sorted(scorer.large), False)
             # It cannot see a model that the caller has yet to commit.
             with suppress(NbsqlError):
-                private.run(_sql.index(_INDEXED, scorer, sorted(scorer.large), spelt))
+                private.run(_sql.index(_INDEXED, rows))
                 self._scorer = replace(scorer, tables={"indexed": _INDEXED})
                 self._private = private
         return self._private

@@ -100,7 +100,7 @@ def booleans(values: Iterable[bool | None]) -> Sql:
 
 def integers(values: Iterable[int]) -> Sql:
     """A BIGINT[] written as one string."""
-    return Sql(f"'{[int(value) for value in values]}'::BIGINT[]")
+    return Sql(f"'[{','.join(str(int(value)) for value in values)}]'::BIGINT[]")
 
 
 def joined(fragments: Iterable[Sql], separator: str = ", ") -> Sql:

@@ -9,8 +9,11 @@ CASE WHEN {{ x }} IS NOT NULL THEN {{ first_bin }} END
 {% endmacro %}
 
 {# Equal slots say which bin to start from; only the few limits inside the slot are compared. #}
-{% macro jump_and_compare(x, low, density, first_bins, limits, crowd) %}
-{% set bin %}({{ first_bins | integers }})[least(greatest(floor(({{ x }} - {{ low }}) * {{ density }}), 0), {{ first_bins | length - 1 }})::BIGINT + 1]{% endset %}
+{% macro jump(x, low, density, first_bins) %}
+({{ first_bins | integers }})[least(greatest(floor(({{ x }} - {{ low }}) * {{ density }}), 0), {{ first_bins | length - 1 }})::BIGINT + 1]
+{% endmacro %}
+
+{% macro compare_from(x, bin, limits, crowd) %}
 ({{ bin }}{% for ahead in range(crowd) %} + ({{ x }} > ({{ limits[ahead:] | doubles }})[{{ bin }}])::BIGINT{% endfor %})
 {% endmacro %}
 

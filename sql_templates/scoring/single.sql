@@ -1,5 +1,4 @@
 {# One row of values through the scorer. #}
-{% from "scoring/joined.sql" import stored_by_value %}
 {% from "scoring/outputs.sql" import all_probabilities, decided_index, probability %}
 
 {% macro one_row(cells) %}
@@ -13,8 +12,8 @@ FROM {{ chain.last }} AS r
 {% endmacro %}
 
 {# A join with up to this many terms looks each up in the index. #}
-{% macro index(table, scorer, features, spelt) %}
-CREATE TEMP TABLE {{ table }} AS SELECT *, hash(feature, key) AS id FROM ({{ stored_by_value(scorer, features, spelt, false) }});
+{% macro index(table, rows) %}
+CREATE TEMP TABLE {{ table }} AS SELECT *, hash(feature, key) AS id FROM ({{ rows }});
 CREATE INDEX nb__by_id ON {{ table }} (id);
 SET dynamic_or_filter_threshold = 2000;
 SET enable_progress_bar = false

@@ -26,7 +26,7 @@ FROM {{ frequencies(bag, rows, ["nb__row"]) if bag.tfidf else unpacked(bag, rows
 JOIN {{ vocabulary }} AS vocabulary ON terms.value IS NOT DISTINCT FROM vocabulary.key
 {% endmacro %}
 
-{% macro length(bag) %} {{ sql("sqrt(sum(amount * amount))" if bag.tfidf or bag.normalised else "1") }} {% endmacro %}
+{% macro length(bag) %} {{ sql("sqrt(sum(amount * amount))" if bag.is_scaled else "1") }} {% endmacro %}
 
 {# The planner takes a text for one word, and would hash the words. Packed into one row, the
    vocabulary looks smaller still. In a correlated query, DuckDB would repeat a CTE for each row. #}
@@ -53,7 +53,7 @@ FROM (
 {{ name("summed") }} AS (  -- Their sums over each row's terms
     SELECT nb__row, [
 {% for _ in defaults %}
-        sum(log_p{{ loop.index }}{% if bag.amounts or bag.tfidf %} * amount{% endif %}){% if bag.tfidf or bag.normalised %} / {{ length(bag) }}{% endif %}{{ sep(loop) }}
+        sum(log_p{{ loop.index }}{% if bag.amounts or bag.tfidf %} * amount{% endif %}){% if bag.is_scaled %} / {{ length(bag) }}{% endif %}{{ sep(loop) }}
 {% endfor %}
     ] AS {{ name("sums") }}
     FROM (
