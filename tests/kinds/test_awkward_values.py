@@ -321,3 +321,17 @@ def test_predict_one_reads_python_and_numpy_values(con, cells, kind, given):
 def test_settings_may_be_numpy_numbers(con):
     model = fit(con, rows(x=range(9), y="aaabbbccc"), kinds={"x": Binned(bins=np.int64(3))})
     assert model.predict_one({"x": 4}).label == "b"
+
+
+@pytest.mark.parametrize("variance", ["sample", "population"])
+def test_a_class_in_which_a_number_is_constant_borrows_the_pooled_variance(con, variance):
+    fit(con, rows(x=[1, 1, 1, 2, 3], y="aabbb"), variance=variance)
+    found = dict(con.sql("SELECT class, variance FROM nb_m.gaussians").fetchall())
+    assert found == pytest.approx({"a": 2 / 5, "b": 1 if variance == "sample" else 2 / 3})
+
+
+def test_full_width_letters_and_invisible_characters(con):
+    table = rows(town=["Paris", "Rome"], note=["free prize", "see you"], y="ab")
+    model = fit(con, table, kinds={"note": "text"})
+    odd = rows(town=["Ｐａｒｉｓ", "ROME "], note=["ｆｒｅｅ pri\u00adze", "s\u200bee you"])
+    check(model, odd, proba(model, table))

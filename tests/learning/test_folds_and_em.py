@@ -120,3 +120,30 @@ def test_em_cuts_errors_on_bbc_news(con, shared):
         for em in (False, True)
     )
     assert em <= 0.7 * plain
+
+
+def test_the_rows_of_a_group_are_held_out_together(con):
+    # Each customer's code gives their label away, and says nothing about another's.
+    con.execute(
+        "CREATE TABLE t AS SELECT i // 6 AS customer, 'c' || customer AS code, "
+        "customer % 2 AS y FROM range(600) t(i)"
+    )
+    options = {"method": "classic", "features": ["code"]}
+    assert nbsql.cross_validate(con, "t", "y", **options).accuracy == 1
+    grouped = nbsql.cross_validate(con, "t", "y", group="customer", **options)
+    assert grouped.accuracy < 0.6
+    assert [fold.rows for fold in grouped.folds] == [120] * 5
+    estimated = nbsql.fit(con, "m", "t", "y", group="customer", estimate=True, **options)
+    assert estimated.describe().estimated_accuracy < 0.6
+    with pytest.raises(nbsql.DataError, match="too few"):
+        nbsql.cross_validate(con, "FROM t LIMIT 18", "y", group="customer", **options)
+
+
+def test_each_fold_in_time_is_trained_on_the_days_before_it(con):
+    # From day 20 on, x means the opposite.
+    con.execute(
+        "CREATE TABLE t AS SELECT i % 40 AS day, (i // 40 % 2)::VARCHAR AS x, "
+        "(x = '1') <> (day >= 20) AS y FROM range(400) t(i)"
+    )
+    found = nbsql.cross_validate(con, "t", "y", method="classic", features="x", time="day", folds=3)
+    assert [(fold.rows, fold.accuracy) for fold in found.folds] == [(100, 1), (100, 0), (100, 0)]

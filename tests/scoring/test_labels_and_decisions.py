@@ -228,3 +228,27 @@ def test_impossible_rows_beside_others_under_costs_and_in_evaluation(con):
     holdout = rows(x="ppq", z="uvv", y="aab")
     assert column(model.predict(holdout, costs={"a": {"b": 2}})) == ["a", None, "b"]
     assert model.evaluate(holdout).coverage == pytest.approx(2 / 3)
+
+
+def test_reasons_speak_for_the_positive_class(con):
+    model = fit(con, rows(x="ppq", z="sst", y="aab"))
+    [(chosen,)] = model.predict({"x": "p", "z": "t"}, reasons=2).select("reasons").fetchall()
+    [(other,)] = model.predict({"x": "p", "z": "t"}, reasons=2, positive="b").select("reasons").fetchall()
+    assert chosen == [{"feature": "x", "value": "p", "evidence": pytest.approx(math.log(9 / 4))}]
+    assert other == [{"feature": "z", "value": "t", "evidence": pytest.approx(math.log(8 / 3))}]
+
+
+def test_filling_in_labels(con):
+    table = rows(x="pqqp", y=["a", "b", None, None])
+    model = fit(con, table)
+    assert model.fill_labels(table).select("x, y").fetchall() == [("q", "b"), ("p", "a")]
+    whole = model.fill_labels(table, all_rows=True).select("y, prediction").fetchall()
+    assert whole == [("a", None), ("b", None), ("b", "b"), ("a", "a")]
+    with pytest.raises(nbsql.DataError, match="nothing to fill in"):
+        model.fill_labels(table.slice(0, 2))
+
+
+def test_a_holdout_whose_labels_are_all_unknown(con):
+    model = fit(con, rows(x="pq", y=["ham", "spam"]))
+    with pytest.raises(nbsql.DataError, match=r"'ham\.'.*'ham'"):
+        model.evaluate(rows(x="pq", y=["ham.", "spam."]))
