@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import accuracy, headline, scale, shapes, small
+from benchmarks import accuracy, headline, importance, scale, shapes, small
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
@@ -19,6 +19,7 @@ BENCHMARKS = {
         accuracy.accuracy,
         accuracy.flights,
         accuracy.semi_supervised,
+        importance.importance,
     )
 }
 
