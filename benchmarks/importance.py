@@ -29,7 +29,9 @@ def permutation_importance(model: nbsql.Model, target: str, test: str) -> dict[s
     table = table.take(np.resize(random.permutation(len(table)), _SCORED_ROWS))
     columns = [column.name for column in model.record.plan.columns]
     shuffled = [
-        table.drop_columns(name).append_column(name, table[name].take(random.permutation(len(table))))
+        table.drop_columns(name).append_column(
+            name, table[name].take(random.permutation(len(table)))
+        )
         for name in columns
     ]
     copies = pa.concat_tables(each.select(table.column_names) for each in [table, *shuffled])

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyRelation
 
 from nbsql.checks import as_names, check_whole, picked, suggesting_keywords
 from nbsql.data import Priors
-from nbsql.description import Description, ModelTables, describe
+from nbsql.description import MIN_ROWS, Description, ModelTables, describe, importance_query
 from nbsql.errors import OptionError
 from nbsql.export import export
 from nbsql.learning import revising
@@ -261,16 +261,29 @@ class Model(ModelHandle):
         revising.merge(self._stored, other, batch)
         return self
 
-    def describe(self) -> Description:
-        """Classes, features, what was left out and why, warnings and history."""
-        with self._stored.session() as session:
-            return describe(session, self._stored)
+    def describe(self, *, detail: bool = False, min_rows: int = MIN_ROWS) -> Description:
+        """Classes, columns, the strongest rules, what was left out and why, warnings and history.
 
-    def report(self, path: PathLike, source: Any = None, *, overwrite: bool = False) -> None:
-        """Write one self-contained HTML page, with metrics if `source` has labelled rows."""
+        `detail` lists features singly, and more rules. `min_rows` is for its notebook view.
+        """
+        with self._stored.session() as session:
+            return describe(session, self._stored, bool(detail), min_rows)
+
+    def report(
+        self,
+        path: PathLike,
+        source: Any = None,
+        *,
+        overwrite: bool = False,
+        min_rows: int = MIN_ROWS,
+    ) -> None:
+        """Write one self-contained HTML page, with metrics if `source` has labelled rows.
+
+        It quotes nothing that fewer than `min_rows` training rows stand behind.
+        """
         from nbsql.report import write_report
 
-        write_report(self, path, source, overwrite=overwrite)
+        write_report(self, path, source, overwrite=overwrite, min_rows=min_rows)
 
     def export(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model as one file of data, or as a standalone script if `path` ends in .sql."""
@@ -280,13 +293,18 @@ class Model(ModelHandle):
         """(feature, value, class, n, probability): each feature's distribution in each class."""
         return self._view(ModelTables.conditionals)
 
-    def importance(self, by_value: bool = False) -> DuckDBPyRelation:
-        """Features, or their single values and words, strongest first."""
-        return self._view(lambda tables: tables.importance(by_value))
+    def importance(self, by_value: bool = False, *, detail: bool = False) -> DuckDBPyRelation:
+        """Input columns, or their single values and words, strongest first.
+
+        `detail` lists rules and other features singly.
+        """
+        with self._stored.session() as session:
+            return session.relation(importance_query(session, self._stored, by_value, detail))
 
     def telling_values(self, most: int = 10) -> DuckDBPyRelation:
         """(class, feature, value, times_as_likely, score): what speaks most for each class."""
-        return self._view(lambda tables: tables.telling_values(check_whole("most", most, 1)))
+        most = check_whole("most", most, 1)
+        return self._view(lambda tables: tables.by_topic().telling_values(most))
 
     def _predict(self, options: Mapping[str, Any]) -> DuckDBPyRelation:
         with self._stored.session() as session:

@@ -8,11 +8,6 @@ MISSING = "(missing)"
 
 # These steer a terminal, break a line, reverse the text that follows, or are illegal in SVG.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
-_ROUNDED_KINDS = ("gaussian", "kde")
-_OPEN_RANGE = re.compile(
-    r"\(-inf, (?P<high>.*\d)(?P<upper>[])])|(?P<lower>[\[(])(?P<low>.*\d), inf\)"
-)
-_SIGNS = {"]": "≤", ")": "<", "[": "≥", "(": ">"}
 
 
 def printable(text: str) -> str:
@@ -67,20 +62,6 @@ def some(names: Sequence[str], most: int) -> str:
     if len(names) <= most + 1:
         return ", ".join(names)
     return f"{', '.join(names[:most])} and {count(len(names) - most)} more"
-
-
-def stored_value(kind: str, value: str | None) -> str:
-    """A value from the counts of a feature of that kind."""
-    if value is None:
-        return MISSING
-    if kind == "binned" and (found := _OPEN_RANGE.fullmatch(value)):
-        return f"{_SIGNS[found['upper'] or found['lower']]} {found['high'] or found['low']}"
-    return value.removesuffix(".0") if kind in _ROUNDED_KINDS else value
-
-
-def relation(kind: str) -> str:
-    """The sign between a feature and its value."""
-    return "≈" if kind in _ROUNDED_KINDS else "" if kind == "binned" else "="
 
 
 def count(rows: float) -> str:

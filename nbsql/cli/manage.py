@@ -24,7 +24,10 @@ from nbsql.cli.framework import Given, command
     metavar="N",
     help="The most values in a feature's table. Default: 12.",
 )
-def describe(features: list[str] | None, most: int, destination: Given, store: Given) -> None:
+@click.option("--detail", is_flag=True, help="List features singly, and more rules.")
+def describe(
+    features: list[str] | None, most: int, detail: bool, destination: Given, store: Given
+) -> None:
     """Show what a model has learnt.
 
     \b
@@ -37,14 +40,28 @@ def describe(features: list[str] | None, most: int, destination: Given, store: G
 
     with database.open_model(store) as model:
         console.step = "Reading the model"
-        Destination(**destination).show(model.con, description_report(model, features, most))
+        Destination(**destination).show(
+            model.con, description_report(model, features, most, detail)
+        )
 
 
 @command(flags.OVERWRITE, *flags.STORE, *flags.READING)
 @click.argument("holdout", required=False)
 @click.option("-o", "--output", metavar="FILE", default="report.html", help="Default: report.html.")
+@click.option(
+    "--min-rows",
+    type=flags.COUNT,
+    default=5,
+    metavar="N",
+    help="Quote no value that fewer training rows stand behind. Default: 5.",
+)
 def report(
-    holdout: str | None, output: str, destination: Given, store: Given, reading: Given
+    holdout: str | None,
+    output: str,
+    min_rows: int,
+    destination: Given,
+    store: Given,
+    reading: Given,
 ) -> None:
     """Write a model's report as one HTML page.
 
@@ -59,7 +76,7 @@ def report(
     with database.open_model(store) as model:
         console.step = "Writing the report"
         source = None if holdout is None else inputs.as_source(holdout, reading)
-        model.report(output, source, **destination)
+        model.report(output, source, min_rows=min_rows, **destination)
         console.tell(f"Wrote {output}.")
 
 

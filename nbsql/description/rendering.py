@@ -23,8 +23,6 @@ def _environment(package: str) -> Environment:
     )
     environment.filters.update(
         text=wording.text,
-        stored_value=wording.stored_value,
-        relation=wording.relation,
         number=wording.count,
         counted=wording.counted,
         percent=wording.percent,

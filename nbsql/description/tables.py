@@ -1,16 +1,36 @@
-"""Queries over a model's statistics: distributions, importance and telling values."""
+"""Queries over a model's statistics: distributions, telling values and rules."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from nbsql.data import Cast, Statistics
+from nbsql.data import Statistics
+from nbsql.description.topics import topics_of
 from nbsql.kinds import Feature, by_kind
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
 from nbsql.storage import StoredModel
 
 _sql = Template("description/tables")
+_importance = Template("description/importance")
+
+
+class Traits(NamedTuple):
+    """What the queries need to know of a feature."""
+
+    feature: str
+    weight: float
+    order: Sequence[str] | None
+    is_counted: bool
+    """Whether its counts are its distribution."""
+    is_bag: bool
+    by_column: bool
+    """Whether its values are the names of its columns."""
+    too_few: float
+    """The greatest count that may not be quoted, if no row `repeats` a value."""
+    repeats: bool
 
 
 @dataclass(frozen=True)
@@ -20,62 +40,77 @@ class ModelTables:
     plan: Plan
     statistics: Statistics
 
+    too_few: float = 0.0
+    """Nothing is quoted that only rows of this much weight stand behind."""
+    hidden: Collection[str] = ()
+    """Features of which nothing is quoted."""
+
     @classmethod
     def of(cls, stored: StoredModel) -> "ModelTables":
         return cls(stored.plan, stored.statistics)
 
+    def only(self, features: Iterable[Feature]) -> "ModelTables":
+        return replace(self, plan=replace(self.plan, features=tuple(features)))
+
+    def by_topic(self) -> "ModelTables":
+        """Only the values that people read: each column's levels, bins or words."""
+        topics = topics_of(self.plan.features)
+        return self.only(replace(topic.lead, weight=min(topic.weight, 1)) for topic in topics)
+
+    def may_quote(self, weight: float) -> bool:
+        """Whether enough rows stand behind a class of this size."""
+        return weight > self.too_few * (1 + 1e-9)
+
     def conditionals(self) -> Sql:
         """(feature, value, class, n, probability): the value's unsmoothed share of the class."""
-        return _sql.conditionals(self._distribution, self.plan.features)
+        return _sql.conditionals(self.cells)
 
-    def curves(self) -> Sql:
-        """(feature, class, n, mean, sd) for the Gaussian features."""
-        sample = self.plan.smoothing.variance == "sample"
-        return _sql.curves(self.statistics.moments, self.plan.features, sample)
-
-    def importance(self, by_value: bool = False) -> Sql:
-        """The share of the uncertainty about the class that a feature, or one value, removes."""
-        shape = _sql.value_importance if by_value else _sql.importance
-        return shape(self._evidence, self.plan.features)
+    def value_importance(self) -> Sql:
+        """(feature, value, n, importance): each value's part of the information, times weight."""
+        return _importance.by_value(self.cells)
 
     def telling_values(self, most: int) -> Sql:
-        """(class, feature, value, lift, score): the values that speak most for each class."""
-        return _sql.telling_values(self._evidence, _readable(self.plan.features), most)
+        """(class, feature, value, times_as_likely, score): what speaks most for each class."""
+        return _sql.telling_values(self.cells, most)
+
+    def rules(self) -> Sql:
+        """(value, rows, class, its share of them), for features whose values are conditions."""
+        return _sql.rules(self.cells)
 
     def lookalike_levels(self) -> Sql | None:
-        """(feature, levels that differ only in case or padding), a few for each feature."""
-        names = [feature.name for feature in self.plan.features if _has_text_levels(feature)]
-        return _sql.lookalike_levels(self.statistics.counts, names) if names else None
+        """(feature, and two of its levels that differ only in case or padding)"""
+        names = [
+            feature.name
+            for feature in self.plan.features
+            if [(cast.form, cast.column.family) for cast in feature.casts] == [("level", "text")]
+            and not feature.kind.is_interaction
+        ]
+        return _sql.lookalike_levels(self.statistics.counts, names, self.too_few) if names else None
 
     @cached_property
-    def _distribution(self) -> Sql:
-        queries, counted = [], []
-        for kind, features in by_kind(self.plan.features).items():
-            if query := kind.distribution(features, self.statistics):
-                queries.append(query)
-            else:
-                counted += features
-        orders = {f.name: order for f in counted if (order := f.kind.value_order(f.columns))}
-        bags = [feature.name for feature in counted if feature.kind.counts_terms(feature.columns)]
-        names = [feature.name for feature in counted]
-        return _sql.distribution(self.statistics.counts, names, orders, bags, queries)
+    def cells(self) -> Sql:
+        """The CTEs that every query starts from."""
+        features, statistics = self.plan.features, self.statistics
+        own = {
+            kind: kind.distribution(each, statistics) for kind, each in by_kind(features).items()
+        }
+        traits = [self._traits(each, not own[type(each.kind)]) for each in features]
+        queries = list(filter(None, own.values()))
+        return _sql.cells(statistics.counts, traits, queries, statistics.classes)
 
-    @cached_property
-    def _evidence(self) -> Sql:
-        return _sql.evidence(self._distribution, self.statistics.classes)
-
-
-def _has_text_levels(feature: Feature) -> bool:
-    return feature.kind.name == "categorical" and feature.columns[0].family == "text"
-
-
-def _readable(features: Sequence[Feature]) -> list[Feature]:
-    """The features whose values people can read: no wide joints, and only the first view of a
-    column (its bins, or its words), which speaks with the weight of all."""
-    first_views: dict[tuple[Cast, ...], Feature] = {}
-    for feature in features:
-        if feature.kind.name != "joint" or len(feature.columns) == 2:
-            key = tuple(feature.casts)
-            first = first_views.get(key, replace(feature, weight=0.0))
-            first_views[key] = replace(first, weight=first.weight + feature.weight)
-    return list(first_views.values())
+    def _traits(self, feature: Feature, is_counted: bool) -> Traits:
+        kind, columns = feature.kind, feature.columns
+        is_bag, most = kind.counts_terms(columns), kind.most_per_row(columns)
+        too_few = 0.0  # All of a class's rows stand behind each point of its curve.
+        if self.too_few and not kind.is_curve:
+            too_few = self.too_few * (1.0 if most is None else most)
+        return Traits(
+            feature.name,
+            feature.weight,
+            kind.value_order(columns),
+            is_counted,
+            is_bag,
+            by_column=is_bag and len(columns) > 1,
+            too_few=math.inf if feature.name in self.hidden else too_few,
+            repeats=most is None,
+        )

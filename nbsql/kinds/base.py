@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Generic
 
@@ -58,6 +58,13 @@ class Kind(ABC):
     """The column types it can read."""
     table: ClassVar[str] = "log_probabilities"
     """Where smoothing puts it."""
+
+    relation: ClassVar[str] = "="
+    """What people read between a column and one of its values."""
+    is_curve: ClassVar[bool] = False
+    """Whether its `distribution` is a fitted curve, not rows that were counted."""
+    is_interaction: ClassVar[bool] = False
+    """Whether it adds what columns say together, beside features that read them singly."""
 
     @classmethod
     def prepare(cls, features: Sequence["Feature"], rows: WeightedRows) -> Sequence["Feature"]:
@@ -117,6 +124,28 @@ class Kind(ABC):
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         """Whether a row has many values, rather than one."""
         return False
+
+    def information(
+        self, feature: "Feature", table: Any, shares: ByClass
+    ) -> Sequence[float] | None:
+        """For an interaction: the nats per row that it owes to each column, if not all alike."""
+        return None
+
+    def most_per_row(self, columns: Sequence[Column]) -> float | None:
+        """The most that a row of weight 1 adds to a value's count. None: 1 for each repeat."""
+        return 1.0
+
+    def spoken(self, columns: Sequence[Column], values: Sequence[str], most: int = 0) -> list[str]:
+        """Values of its distribution, for people. Neighbours may share one of `most` names."""
+        return list(values)
+
+    def example(self, columns: Sequence[Column], value: str) -> Sequence[Any]:
+        """A cell for each column, which together have this value. A bag of "" is empty."""
+        return [value]
+
+    def named_levels(self, columns: Sequence[Column]) -> Mapping[str, Collection[tuple[str, str]]]:
+        """For each value that lists levels of its columns, the (column, level) pairs."""
+        return {}
 
     @property
     def learns_from_labels(self) -> bool:

@@ -14,6 +14,14 @@ from nbsql.data import Cast, WeightedRows
 from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Levels
 from nbsql.kinds.base import NUMBERS, Feature
+from nbsql.kinds.bin_names import (
+    CALENDAR_PARTS,
+    Edge,
+    as_cell,
+    calendar_names,
+    interval_names,
+    plain_names,
+)
 from nbsql.kinds.bin_search import bin_number
 from nbsql.kinds.discrete import Discrete, numbered_lookup
 from nbsql.kinds.edges import STRATEGIES, choose_edges
@@ -21,14 +29,10 @@ from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
 
+__all__ = ["CALENDAR_PARTS", "Binned"]
+
 _sql = Template("kinds/binned")
 _discrete = Template("kinds/discrete")
-
-CALENDAR_PARTS = {
-    "month": dict(enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)),  # noqa: SIM905
-    "weekday": dict(enumerate(("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), 1)),
-    "hour": {hour: f"{hour}h" for hour in range(24)},
-}
 
 
 @dataclass(frozen=True)
@@ -40,11 +44,13 @@ class Binned(Discrete):
     strategy: "quantile", "width" (equal), or "supervised" (cut where the labels change, by MDL).
     part: for dates and times, bin the "month", "weekday" or "hour" instead of the moment.
     plain_names: name bins as people write them (`0`, `Monday`, `30 to 40`), not as intervals.
+    lone_values: numbers that have a bin to themselves, which `plain_names` names after them.
     until: a later time, or a greater number, is in no bin and adds nothing.
     """
 
     name = "binned"
     families = NUMBERS | {"time"}
+    relation = ""
 
     edges: Sequence[Any] | None = None
     closed: str | Sequence[str] = "right"
@@ -54,11 +60,14 @@ class Binned(Discrete):
     part: str | None = None
     plain_names: bool = False
     until: float | None = None
+    lone_values: Sequence[float] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.until is not None:
             self._set(until=check_number("until", _seconds(self.until), -math.inf))
+        lone = (check_number("A lone value", each, -math.inf) for each in self.lone_values)
+        self._set(lone_values=tuple(lone))
         check_limit("bins", check_whole("bins", self.bins, 2))
         check_choice("strategy", self.strategy, STRATEGIES)
         if self.part is not None:
@@ -123,46 +132,54 @@ class Binned(Discrete):
         """The bins' labels, or their ranges."""
         if self.labels:
             return list(self.labels)
-        spelt = partial(spell_number, column=None if self.part else column)
-        sided = [(spelt(edge), side == "right") for edge, side in self._sided_edges()]
-        lows = ["(-inf", *(("(" if below else "[") + edge for edge, below in sided)]
-        highs = [*(edge + ("]" if below else ")") for edge, below in sided), "inf)"]
-        ranges = [f"{low}, {high}" for low, high in zip(lows, highs, strict=True)]
-        if self.part:
-            return self._calendar_names(self.part, ranges)
-        plain = self._plain_names(column) if self.plain_names and self.edges else []
-        return plain if len(set(plain)) == len(ranges) else ranges
+        return self._names(self._sided_edges(), column, self.plain_names, self.lone_values)
 
-    def _plain_names(self, column: Column) -> list[str]:
-        if column.family not in ("integer", "boolean"):
-            edges = [spell_number(edge, column) for edge in self.edges or ()]
-            between = (f"{low} to {high}" for low, high in pairwise(edges))
-            return [f"up to {edges[0]}", *between, f"over {edges[-1]}"]
-        tops = [math.floor(limit) for limit in self._limits()]
-        inner = (f"{a + 1} to {b}" if b > a + 1 else str(b) for a, b in pairwise(tops))
-        return [f"up to {tops[0]}", *inner, f"{tops[-1] + 1} or more"]
+    def spoken(self, columns: Sequence[Column], values: Sequence[str], most: int = 0) -> list[str]:
+        if self.labels:
+            return list(values)
+        edges = self._sided_edges()
+        run = math.ceil((len(edges) + 1) / most) if most else 1
+        lone = self.lone_values if run == 1 else ()
+        plain = self._names(edges[run - 1 :: run], columns[0], True, lone)
+        by_name = {name: plain[index // run] for index, name in enumerate(self.names(columns[0]))}
+        return [by_name[value] for value in values]
+
+    def example(self, columns: Sequence[Column], value: str) -> list[Any]:
+        index, limits = self.names(columns[0]).index(value), self._limits()
+        inside = CALENDAR_PARTS[self.part] if self.part else self.lone_values
+        number = next((x for x in inside if bisect_left(limits, x) == index), None)
+        if number is None:
+            number = self._middle(index, columns[0])
+        return [as_cell(number, columns[0], self.part)]
+
+    def _middle(self, index: int, column: Column) -> float:
+        """Of a bin, where one without an end is as wide as its neighbour."""
+        edges = list(self.edges or [0.0])
+        widths = [high - low for low, high in pairwise(edges)] or [max(abs(edges[0]), 1)]
+        # Where no edge is negative, the column may well hold nothing below 0.
+        below = min(widths[0], 2 * edges[0]) if edges[0] >= 0 else widths[0]
+        ends = [edges[0] - below, *edges, edges[-1] + widths[-1]]
+        middle = float(f"{ends[index] / 2 + ends[index + 1] / 2:.15g}")
+        choices = [round(middle)] if column.family == "integer" else []
+        choices += [middle, middle - widths[0]]
+        limits = self._limits()
+        found = next((x for x in choices if bisect_left(limits, x) == index), middle)
+        return min(found, math.inf if self.until is None else self.until)
+
+    def _names(
+        self, edges: Sequence[Edge], column: Column, plain: bool, lone: Sequence[float]
+    ) -> list[str]:
+        if self.part:
+            return calendar_names(edges, self.part, plain)
+        return plain_names(edges, column, lone) if plain else interval_names(edges, column)
 
     def _limits(self) -> list[float]:
-        """Each bin's greatest number. No double lies between an edge and the one before it."""
-        return [
-            edge if side == "right" else math.nextafter(edge, -math.inf)
-            for edge, side in self._sided_edges()
-        ]
+        return [edge.limit for edge in self._sided_edges()]
 
-    def _calendar_names(self, part: str, ranges: list[str]) -> list[str]:
-        limits = self._limits()
-        members: list[list[str]] = [[] for _ in ranges]
-        for number, name in CALENDAR_PARTS[part].items():
-            members[bisect_left(limits, number)].append(name)
-        return [
-            "-".join(dict.fromkeys(names[:1] + names[-1:])) or numbers
-            for names, numbers in zip(members, ranges, strict=True)
-        ]
-
-    def _sided_edges(self) -> list[tuple[float, str]]:
+    def _sided_edges(self) -> list[Edge]:
         edges = self.edges or ()
         sides = [self.closed] * len(edges) if isinstance(self.closed, str) else self.closed
-        return list(zip(edges, sides, strict=True))
+        return [Edge(edge, side == "right") for edge, side in zip(edges, sides, strict=True)]
 
 
 def _checked_edges(given: Any) -> tuple[float, ...]:
@@ -187,13 +204,3 @@ def _seconds(edge: Any) -> Any:
         return edge
     moment = edge if isinstance(edge, datetime) else datetime(edge.year, edge.month, edge.day)
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
-
-
-def spell_number(edge: float, column: Column | None, floor: bool = False) -> str:
-    """An edge as the column's own values are written. With `floor`, whole where those are."""
-    family = column and column.family
-    if family == "time" and -6e10 < edge < 2e11:
-        moment = datetime.fromtimestamp(edge, timezone.utc).replace(tzinfo=None)
-        return moment.isoformat(" ").removesuffix(" 00:00:00")
-    whole = floor and family == "integer" and abs(edge) < 1e15
-    return repr(math.floor(edge) if whole else edge).removesuffix(".0")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nbsql.data import Cast
-from nbsql.kinds.binned import CALENDAR_PARTS, spell_number
+from nbsql.kinds.bin_names import CALENDAR_PARTS, spell_number
 from nbsql.sql import Column, identifier, literal
 
 

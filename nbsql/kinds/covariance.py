@@ -12,7 +12,7 @@ from nbsql.data import Cast, Statistics
 from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Amount
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
-from nbsql.kinds.terms import Covariances, Formula, Scope
+from nbsql.kinds.terms import ByClass, Covariances, Formula, Scope
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
 
@@ -37,6 +37,7 @@ class Covariance(Kind):
     name = "covariance"
     families = NUMBERS | {"time"}
     table = "covariances"
+    is_interaction = True
 
     lows: Sequence[float]
     highs: Sequence[float]
@@ -111,6 +112,26 @@ class Covariance(Kind):
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:
         return _sql.no_distribution(statistics.counts)
+
+    def information(self, feature: Feature, table: Covariances, shares: ByClass) -> list[float]:
+        """From how far shuffling a column moves the scores of rows drawn from the Gaussians."""
+        import numpy as np
+
+        means, matrices, priors = np.array(table.means), np.array(table.matrices), np.array(shares)
+        random, rows = np.random.default_rng(0), min(max(1_000_000 // means.size, 50), 1_000)
+        drawn = random.choice(len(priors), rows, p=priors)
+        noise = random.normal(size=(rows, means.shape[1], 1))
+        z = means[drawn] + (np.linalg.cholesky(matrices)[drawn] @ noise)[..., 0]
+        # By class, row and column. Moving one column changes a log-density by a parabola.
+        precisions, offsets = np.linalg.inv(matrices), z - means[:, None]
+        slopes, moves = offsets @ precisions, random.permutation(z) - z
+        log_dets = np.linalg.slogdet(precisions)[1][:, None, None]
+        intact = (log_dets - (slopes * offsets).sum(2, keepdims=True)) / 2
+        shuffled = intact - moves * (slopes + moves * np.einsum("cii->ci", precisions)[:, None] / 2)
+        before, after = (SQUASH * np.log1p((x.max(0) - x) / SQUASH) for x in (intact, shuffled))
+        changes = after - before - np.tensordot(priors, after - before, 1)
+        # For weak evidence, the variance of that change is four times the information.
+        return list(map(float, np.tensordot(priors, changes**2, 1).mean(0) / 4))
 
     @property
     def _ranges(self) -> list[tuple[float, float, float, float]]:

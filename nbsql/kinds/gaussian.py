@@ -28,6 +28,8 @@ class Gaussian(Kind):
     name = "gaussian"
     families = NUMBERS | {"time"}
     table = "gaussians"
+    relation = "≈"
+    is_curve = True
 
     pooled: bool = False
     clip: tuple[float, float] | None = None
@@ -56,3 +58,6 @@ class Gaussian(Kind):
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:
         dated = [feature.name for feature in features if feature.columns[0].family == "time"]
         return _sql.distribution(statistics.moments, dated, VARIANCE_FLOOR)
+
+    def spoken(self, columns: Sequence[Column], values: Sequence[str], most: int = 0) -> list[str]:
+        return [value.removesuffix(".0").removesuffix(" 00:00:00") for value in values]

@@ -28,6 +28,7 @@ class Joint(Discrete):
 
     name = "joint"
     families = Categorical.families
+    is_interaction = True
 
     edges: Sequence[Sequence[float] | None] = ()
     calendar: Sequence[str | None] = ()

@@ -10,6 +10,7 @@ from nbsql.data import Cast, Statistics, WeightedRows
 from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, casts_of, check_spread
+from nbsql.kinds.bin_names import as_cell, spell_number
 from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
 from nbsql.sql import Column, Sql, Template
 
@@ -37,6 +38,7 @@ class KernelDensity(Kind):
 
     name = "kde"
     families = NUMBERS | {"time"}
+    relation = "≈"
 
     bandwidth: float | None = None
     class_bandwidths: Mapping[str, float] | None = None
@@ -105,6 +107,12 @@ class KernelDensity(Kind):
         cls, features: Sequence["Feature[KernelDensity]"], statistics: Statistics
     ) -> Sql:
         return _sql.distribution(statistics.counts, features)
+
+    def spoken(self, columns: Sequence[Column], values: Sequence[str], most: int = 0) -> list[str]:
+        return [spell_number(float(value), columns[0]) for value in values]
+
+    def example(self, columns: Sequence[Column], value: str) -> list[float | str]:
+        return [as_cell(float(value), columns[0])]
 
 
 class _Spread(NamedTuple):

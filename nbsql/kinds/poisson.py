@@ -18,6 +18,7 @@ class Poisson(Kind):
 
     name = "poisson"
     families = NUMBERS
+    is_curve = True
 
     def casts(self, columns: Sequence[Column]) -> list[Cast]:
         return [Cast(columns[0], "count")]

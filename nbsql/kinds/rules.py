@@ -11,7 +11,7 @@ from nbsql.data import Cast
 from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Levels
 from nbsql.kinds.base import Feature
-from nbsql.kinds.binned import CALENDAR_PARTS
+from nbsql.kinds.bin_names import CALENDAR_PARTS
 from nbsql.kinds.categorical import Categorical, known_level, spell_level
 from nbsql.kinds.conditions import Answer, Question, describe
 from nbsql.kinds.discrete import Discrete, numbered_lookup
@@ -20,6 +20,9 @@ from nbsql.sql import Column, Sql, Template, literal
 
 _sql = Template("kinds/rules")
 _discrete = Template("kinds/discrete")
+
+# Under y = a XOR b, the first question gains nothing itself, yet the second is useless without it.
+_OWED_TO_EARLIER = 0.25
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Rules(Discrete):
 
     name = "rules"
     families = Categorical.families
+    is_interaction = True
 
     tree: Split
 
@@ -123,6 +127,34 @@ class Rules(Discrete):
     def value_order(self, columns: Sequence[Column]) -> list[str]:
         return [describe(path, columns) for path in self._paths]
 
+    def information(
+        self, feature: Feature, table: LogProbabilities, shares: ByClass
+    ) -> list[float]:
+        """A question has what its answer adds to those before it, and a part of what follows."""
+        rows, nats = table.rows or {}, [0.0] * len(feature.columns)
+        leaves = iter(self.value_order(feature.columns))
+
+        def joint(split: Split | None, above: set[int]) -> list[float]:
+            """P(a row gets here, and is of each class)"""
+            if not split:
+                log_ps = rows.get(next(leaves), [-math.inf] * len(shares))
+                return [share * math.exp(each) for share, each in zip(shares, log_ps, strict=True)]
+            yes, no = (joint(branch, above | {split.column}) for branch in (split.yes, split.no))
+            both = list(map(math.fsum, zip(yes, no, strict=True)))
+            gain = max(_entropy(both) - _entropy(yes) - _entropy(no), 0)
+            for column in above | {split.column}:
+                nats[column] += gain if column == split.column else _OWED_TO_EARLIER * gain
+            return both
+
+        joint(self.tree, set())
+        return nats
+
+    def named_levels(self, columns: Sequence[Column]) -> dict[str, set[tuple[str, str]]]:
+        return {
+            name: {(columns[q.column].name, level) for q, _ in path for level in q.levels or ()}
+            for name, path in zip(self.value_order(columns), self._paths, strict=True)
+        }
+
     @cached_property
     def _paths(self) -> list[list[Answer]]:
         return list(self.tree.paths())
@@ -177,3 +209,9 @@ def _turns(path: Sequence[Answer]) -> tuple[bool, ...]:
 def _log_sum(logs: Sequence[float]) -> float:
     top = max(logs)
     return top + math.log(sum(math.exp(each - top) for each in logs))
+
+
+def _entropy(masses: Sequence[float]) -> float:
+    """Of the classes, times their total mass."""
+    total = sum(masses)
+    return -sum(mass * math.log(mass / total) for mass in masses if mass > 0)

@@ -97,6 +97,9 @@ class Text(Kind):
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         return True
 
+    def most_per_row(self, columns: Sequence[Column]) -> float | None:
+        return 1.0 if self.tfidf or self.model in ("bernoulli", "balanced") else None
+
     def bag(self, text: Sql) -> Bag:
         """The steps from a text to its terms."""
         balanced = self.model == "balanced"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from nbsql.checks import check_whole
 from nbsql.data import Cast
@@ -75,6 +76,15 @@ class Vector(Kind):
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         return True
 
+    def most_per_row(self, columns: Sequence[Column]) -> float | None:
+        """A map's amounts have no bound. The values of count columns are only their names."""
+        return {"list": None, "map": math.inf}.get(columns[0].family, 0.0)
+
+    def example(self, columns: Sequence[Column], value: str) -> list[Any]:
+        terms = [value] if value else []
+        bags = {"list": terms, "map": dict.fromkeys(terms, 1)}
+        return [bags.get(column.family, int(column.name == value)) for column in columns]
+
     def _bag(self, feature: Feature) -> Bag:
         column = feature.columns[0]
         if column.family == "list":
@@ -123,3 +133,10 @@ class Bernoulli(Vector):
 
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         return is_collection(columns[0])
+
+    def most_per_row(self, columns: Sequence[Column]) -> float:
+        return 1.0
+
+    def example(self, columns: Sequence[Column], value: str) -> list[Any]:
+        is_bag = is_collection(columns[0])
+        return super().example(columns, value) if is_bag else [int(value == "present")]

@@ -12,7 +12,7 @@ from nbsql.report.distributions import Distribution
 from nbsql.report.holdout import Roc
 from nbsql.report.nomogram import Axis, Mark
 from nbsql.scoring.evaluation import Evaluation
-from nbsql.wording import signed, stored_value, text, width
+from nbsql.wording import signed, text, width
 
 _FULL, _HALF = 960, 460
 _MOST_STEPS_AS_BARS = 5
@@ -68,11 +68,9 @@ def confusion(evaluation: Evaluation, labels: Sequence[Any]) -> Axes:
 
 @chart
 def distribution(shown: Distribution) -> Axes:
-    shown = shown.coarse()
-    names = [stored_value(shown.topic.lead.kind.name, value) for value in shown.values]
-    if shown.ordered and len(names) > _MOST_STEPS_AS_BARS:
-        return _along_scale(names, shown)
-    return _side_by_side(names, shown.shares)
+    names, by_value = zip(*shown.drawn(), strict=True)
+    along = shown.ordered and len(names) > _MOST_STEPS_AS_BARS
+    return (_along_scale if along else _side_by_side)(names, list(zip(*by_value, strict=True)))
 
 
 @chart
@@ -150,14 +148,14 @@ def _unit_square(across: str, up: str) -> Axes:
     return axes
 
 
-def _along_scale(names: Sequence[str], shown: Distribution) -> Axes:
+def _along_scale(values: Sequence[str | None], by_class: Sequence[Sequence[float]]) -> Axes:
     axes = blank(_HALF, 220, bottom=28)
-    known = sum(value is not None for value in shown.values)  # The missing value comes last.
-    for shares, colour in zip(shown.shares, COLOURS, strict=False):
+    known = sum(value is not None for value in values)  # The missing value comes last.
+    for shares, colour in zip(by_class, COLOURS, strict=False):
         axes.plot(shares[:known], color=colour, lw=1.8, marker="o", ms=3)
         axes.fill_between(range(known), shares[:known], fc=colour, alpha=0.07)
-        axes.plot(range(known, len(names)), shares[known:], "o", color=colour, ms=5)
-    names = [text(name, 26) for name in names]
+        axes.plot(range(known, len(values)), shares[known:], "o", color=colour, ms=5)
+    names = [text(value, 26) for value in values]
     fitting = (_HALF - 80) / LETTER_WIDTH / (max(map(width, names), default=0) + 2)
     ticks = range(len(names) - 1, -1, -max(math.ceil(len(names) / fitting), 1))
     axes.set_xticks(ticks, [names[tick] for tick in ticks])
@@ -168,12 +166,12 @@ def _along_scale(names: Sequence[str], shown: Distribution) -> Axes:
     return axes
 
 
-def _side_by_side(names: Sequence[str], shares_by_class: Sequence[Sequence[float]]) -> Axes:
-    names, classes = [text(name, 34) for name in names], len(shares_by_class)
+def _side_by_side(values: Sequence[str | None], by_class: Sequence[Sequence[float]]) -> Axes:
+    names, classes = [text(value, 34) for value in values], len(by_class)
     left = 16 + LETTER_WIDTH * max([6, *map(width, names)])
     axes = blank(_HALF, 38 + max(len(names), 2) * (14 + 4 * classes), left=left, bottom=28)
     thickness = 0.76 / classes
-    for index, (shares, colour) in enumerate(zip(shares_by_class, COLOURS, strict=False)):
+    for index, (shares, colour) in enumerate(zip(by_class, COLOURS, strict=False)):
         rows = [row - 0.38 + (index + 0.5) * thickness for row in range(len(names))]
         axes.barh(rows, shares, thickness, color=colour)
     axes.set_yticks(range(len(names)), names, color=INK)

@@ -1,14 +1,12 @@
 """A topic's values, and their share of each class."""
 
-import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from nbsql.data import Classes
 from nbsql.description import ModelTables
-from nbsql.kinds import Binned
-from nbsql.report.topics import Topic, tables_of
+from nbsql.description.topics import Topic
 from nbsql.sql import Session, Template
 
 _sql = Template("report/values")
@@ -20,49 +18,37 @@ _MOST_BINS = 25
 class Distribution(NamedTuple):
     topic: Topic
     ordered: bool
-    """Whether the values lie on a scale. If so all are here, else the leading few."""
+    """Whether the values lie on a scale. If so all that may be quoted are here, else a few."""
     values: list[str | None]
+    """The missing value, if it is here, comes last."""
     rows: list[float]
     """At each value, over all classes."""
     shares: list[list[float]]
-    """For each class that was asked for, at each value."""
+    """At each value, for each class that was asked for."""
     all_values: int
 
-    def coarse(self) -> "Distribution":
-        """With neighbouring bins added up, where they are so fine as to show mostly noise."""
-        kind = self.topic.lead.kind
-        bins = [value for value in self.values if value is not None]
-        if not isinstance(kind, Binned) or kind.labels or len(bins) <= _MOST_BINS:
-            return self
-        cuts = [*range(0, len(bins), math.ceil(len(bins) / _MOST_BINS)), len(bins)]
-
-        def added(amounts: list[float]) -> list[float]:
-            return [sum(amounts[low:high]) for low, high in pairwise(cuts)] + amounts[len(bins) :]
-
-        spans = [
-            f"{bins[low].split(', ')[0]}, {bins[high - 1].split(', ')[1]}"
-            for low, high in pairwise(cuts)
+    def drawn(self) -> list[tuple[str | None, list[float]]]:
+        """Names and shares. Neighbouring bins are added up where they would show mostly noise."""
+        lead, known = self.topic.lead, [value for value in self.values if value is not None]
+        names = [*lead.kind.spoken(lead.columns, known, _MOST_BINS), None]
+        runs = groupby(zip(names, self.shares, strict=False), lambda each: each[0])
+        return [
+            (name, list(map(sum, zip(*(shares for _, shares in run), strict=True))))
+            for name, run in runs
         ]
-        values = [*spans, *self.values[len(bins) :]]
-        return self._replace(
-            values=values, rows=added(self.rows), shares=[*map(added, self.shares)]
-        )
 
 
 def read_distribution(
-    session: Session, tables: ModelTables, topic: Topic, classes: Classes, places: Sequence[int]
+    session: Session, tables: ModelTables, topic: Topic, classes: Classes, indexes: Sequence[int]
 ) -> Distribution:
-    tables, lead = tables_of(tables, [topic]), topic.lead
+    lead, tables = topic.lead, tables.only([topic.lead])
     ordered = bool(
         lead.kind.value_order(lead.columns) or lead.kind.distribution([lead], tables.statistics)
     )
     most = None if ordered else _MOST_VALUES
-    rows = session.rows(_sql.shares(tables.conditionals(), classes, places, most, topic.is_bag))
+    found = session.rows(_sql.shares(tables.conditionals(), classes, indexes, most, topic.is_bag))
+    found.sort(key=lambda row: row[0] is None)
+    values, rows, shares = ([row[column] for row in found] for column in range(3))
     return Distribution(
-        topic,
-        ordered,
-        values=[row[0] for row in rows],
-        rows=[row[1] for row in rows],
-        shares=[[row[2][index] for row in rows] for index in range(len(places))],
-        all_values=rows[0][3] if rows else 0,
+        topic, ordered, values, rows, shares, session.value(_sql.size(tables.cells))
     )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from nbsql.description import ModelTables
 from nbsql.scoring import Input, Scorer, fresh_scorer
 from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, labelled_chain, run_evaluation
 from nbsql.sql import Session, Template
+from nbsql.storage import StoredModel
 
 _sql = Template("report/roc")
 
@@ -55,21 +55,22 @@ class Holdout:
 
 
 def read_holdout(
-    session: Session, tables: ModelTables, scorer: Scorer, rows: Input, places: Sequence[int]
+    session: Session, stored: StoredModel, rows: Input, indexes: Sequence[int]
 ) -> Holdout:
-    """With ROC curves for the classes at `places`."""
-    featureless = replace(tables.plan, features=(), priors="empirical")
+    """With ROC curves for the classes of these indexes."""
+    scorer = stored.scorer(session)
+    featureless = replace(stored.plan, features=(), priors="empirical")
     model, baseline = (
         run_evaluation(session, evaluation_query(each, rows, DecisionSql()))
-        for each in (scorer, fresh_scorer(session, featureless, tables.statistics))
+        for each in (scorer, fresh_scorer(session, featureless, stored.statistics))
     )
-    return Holdout(model, baseline, _curves(session, scorer, rows, places))
+    return Holdout(model, baseline, _curves(session, scorer, rows, indexes))
 
 
-def _curves(session: Session, scorer: Scorer, rows: Input, places: Sequence[int]) -> list[Roc]:
+def _curves(session: Session, scorer: Scorer, rows: Input, indexes: Sequence[int]) -> list[Roc]:
     classes = scorer.classes
     scored = labelled_chain(scorer, rows, DecisionSql())
     return [
-        Roc(classes.labels[place - 1], *curve)
-        for place, *curve in session.rows(_sql.curves(scored, classes, places, ROC_STEPS))
+        Roc(classes.labels[index - 1], *curve)
+        for index, *curve in session.rows(_sql.curves(scored, classes, indexes, ROC_STEPS))
     ]

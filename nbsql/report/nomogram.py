@@ -1,32 +1,45 @@
 """Points per value. They come from explaining made-up rows, so they agree with `explain`."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate
 from statistics import median
 from typing import Any, NamedTuple
 
 from nbsql.data import Classes
 from nbsql.description import ModelTables
+from nbsql.description.topics import Topic
 from nbsql.kinds.terms import IMPOSSIBLE
 from nbsql.report.distributions import Distribution
-from nbsql.report.probes import Probe, term_probe, value_probes
-from nbsql.report.topics import Topic, tables_of
-from nbsql.scoring import Input, Scorer, fresh_scorer
+from nbsql.scoring import Input
 from nbsql.scoring.decision import own_log_priors
 from nbsql.scoring.explanation import PRIOR, explanation_query
 from nbsql.sql import Session, Template
+from nbsql.storage import StoredModel
 from nbsql.wording import MISSING
 
 _sql = Template("report/values")
 
 POINTS_PER_LOG_ODDS = 100
 _TERMS_PER_CLASS = 10
+_MOST_STEPS = 12
 _MOST_CRUSHING = 5
 _SLIGHT = 15  # Points that hardly move a probability, and so need no scale of their own.
 
 Scores = Sequence[float]
-"""By the classes' places."""
+"""By class index."""
+
+
+class Probe(NamedTuple):
+    """A made-up row that holds one value of a topic."""
+
+    label: str
+    cells: Sequence[Any]
+    class_index: int | None = None
+    """The class that a term speaks for."""
 
 
 class Mark(NamedTuple):
@@ -37,7 +50,6 @@ class Mark(NamedTuple):
 class Axis(NamedTuple):
     name: str
     marks: list[Mark]
-    is_joint: bool = False
 
     @property
     def reach(self) -> float:
@@ -53,8 +65,8 @@ class Nomogram(NamedTuple):
 
     @property
     def panels(self) -> list[list[Axis]]:
-        """The single columns' axes. Those that a shared scale would crush get a finer one."""
-        axes = sorted((axis for axis in self.axes if not axis.is_joint), key=lambda a: -a.reach)
+        """The axes. Those that a shared scale would crush get a finer one."""
+        axes = sorted(self.axes, key=lambda a: -a.reach)
         panels: list[list[Axis]] = []
         for axis in axes:
             if not panels or panels[-1][0].reach > _MOST_CRUSHING * max(axis.reach, _SLIGHT):
@@ -75,76 +87,90 @@ PROBABILITY_SCALE = Axis(
 
 def read_nomograms(
     session: Session,
+    stored: StoredModel,
     tables: ModelTables,
-    scorer: Scorer,
     distributions: Sequence[Distribution],
-    places: Sequence[int],
+    indexes: Sequence[int],
 ) -> list[Nomogram]:
-    """One for the class at each of `places`."""
-    classes = scorer.classes
+    """One for each class index, with the values that `tables` may quote."""
+    classes = stored.scorer(session).classes
     log_priors = [-math.inf if x < IMPOSSIBLE / 2 else x for x in own_log_priors(classes)]
-    nomograms = [Nomogram(classes.labels[at - 1], _points(log_priors, at), []) for at in places]
-    for distribution in distributions:
-        topic = distribution.topic
+    large = [index for index, size in enumerate(classes.sizes, 1) if tables.may_quote(size)]
+    points = partial(_points, large=large)
+    nomograms = [Nomogram(classes.labels[at - 1], points(log_priors, at), []) for at in indexes]
+    for shown in distributions if large[1:] else ():
+        topic, is_pair = shown.topic, len(classes) == 2
+        if not shown.values or any(each.name in tables.hidden for each in topic.scored):
+            continue
         if topic.is_bag:
-            marks = _term_marks(session, tables, topic, classes, places)
+            probes = _term_probes(session, tables, topic, classes, [1, 2] if is_pair else indexes)
         else:
-            marks = _value_marks(session, tables, distribution, places)
-        for nomogram, own in zip(nomograms, marks, strict=True):
-            defined = [mark for mark in own if not math.isnan(mark.points)]
-            nomogram.axes.append(Axis(topic.name, defined, topic.is_joint))
+            probes = _value_probes(shown)
+        *scores, empty = _contributions(session, stored, topic, probes)
+        for nomogram, at in zip(nomograms, indexes, strict=True):
+            # Under the Bernoulli model, a bag starts with the points of all its absent terms.
+            start = points(empty, at) if topic.is_bag else 0.0
+            marks = [
+                Mark(probe.label, points(own, at) - start)
+                for probe, own in zip(probes, scores, strict=False)
+                if is_pair or probe.class_index in (None, at)
+            ]
+            if start or (any(empty) and None in shown.values):
+                marks.append(Mark(probes[-1].label, points(empty, at)))
+            nomogram.axes.append(Axis(topic.name, [m for m in marks if not math.isnan(m.points)]))
     return nomograms
 
 
-def _value_marks(
-    session: Session, tables: ModelTables, distribution: Distribution, places: Sequence[int]
-) -> list[list[Mark]]:
-    topic = distribution.topic
-    probes = [*value_probes(distribution), Probe(MISSING, [None] * len(topic.readings))]
-    scored = list(zip(probes, _contributions(session, tables, topic, probes), strict=True))
-    if not any(scored[-1][1]):  # A missing value is no evidence here.
-        scored.pop()
-    return [[Mark(probe.label, _points(scores, at)) for probe, scores in scored] for at in places]
+def _value_probes(shown: Distribution) -> list[Probe]:
+    """The commonest levels, or steps along a scale; then a missing value."""
+    lead = shown.topic.lead
+    values = [value for value in shown.values if value is not None]
+    values = _steps(values, shown.rows) if shown.ordered else values
+    cells = [lead.kind.example(lead.columns, value) for value in values]
+    labels = lead.kind.spoken(lead.columns, values)
+    if any(each is not lead and each.kind.is_curve for each in shown.topic.scored):
+        # Beside a trend, points vary within a bin, so they are given for exact numbers.
+        labels = [str(cell).removesuffix(".0").removesuffix(" 00:00:00") for (cell,) in cells]
+    return [*map(Probe, labels, cells), Probe(MISSING, [None])]
 
 
-def _term_marks(
-    session: Session, tables: ModelTables, topic: Topic, classes: Classes, places: Sequence[int]
-) -> list[list[Mark]]:
-    """Each class's most telling terms; with two classes, the other's too."""
-    telling = tables_of(tables, [topic]).telling_values(_TERMS_PER_CLASS)
-    shown = [1, 2] if len(classes) == 2 else places
-    owners = session.rows(_sql.terms_of(telling, classes, shown))
-    probes = [term_probe(topic, term) for term in (None, *(term for term, _ in owners))]
-    empty, *scored = _contributions(session, tables, topic, probes)
+def _term_probes(
+    session: Session, tables: ModelTables, topic: Topic, classes: Classes, indexes: Sequence[int]
+) -> list[Probe]:
+    """The most telling terms of these classes, each alone in a bag; then an empty bag."""
+    lead = replace(topic.lead, weight=1.0)
+    telling = tables.only([lead]).telling_values(_TERMS_PER_CLASS)
+    terms = [*session.rows(_sql.terms_of(telling, classes, indexes)), ("", None)]
+    return [
+        Probe(term or "(any value)", lead.kind.example(lead.columns, term), class_index)
+        for term, class_index in terms
+    ]
 
-    def marks(at: int) -> list[Mark]:
-        # Under the Bernoulli model, a bag starts with the points of all its absent terms.
-        start = _points(empty, at)
-        return [Mark(probes[0].label, start)] * bool(start) + [
-            Mark(term, _points(scores, at) - start)
-            for (term, owner), scores in zip(owners, scored, strict=True)
-            if owner == at or len(classes) == 2
-        ]
 
-    return [sorted(marks(at), key=lambda mark: -mark.points) for at in places]
+def _steps(values: list[str], rows: Sequence[float]) -> list[str]:
+    """Values spread evenly over the rows, so that no freak stands for its neighbours."""
+    if len(values) <= _MOST_STEPS:
+        return values
+    crowded = 2 * sum(rows) / len(rows)  # Nor may one common value take every step.
+    so_far = list(accumulate(min(here, crowded) for here in rows[: len(values)]))
+    targets = [(step + 0.5) / _MOST_STEPS * so_far[-1] for step in range(_MOST_STEPS)]
+    return list(dict.fromkeys(values[bisect_left(so_far, target)] for target in targets))
 
 
 def _contributions(
-    session: Session, tables: ModelTables, topic: Topic, probes: Sequence[Probe]
+    session: Session, stored: StoredModel, topic: Topic, probes: Sequence[Probe]
 ) -> list[Scores]:
     """What the topic's features add for each probe."""
-    with session.scratch_scope():
-        plan = replace(tables.plan, features=topic.scored)
-        scorer = fresh_scorer(session, plan, tables.statistics)
-        explained = explanation_query(scorer, Input(_sql.probe_rows(topic.readings, probes)))
-        rows = session.rows(_sql.contributions(explained, scorer.classes, PRIOR))
+    scorer = replace(stored.scorer(session), features=topic.scored)
+    explained = explanation_query(scorer, Input(_sql.probe_rows(topic.lead.columns, probes)))
+    rows = session.rows(_sql.contributions(explained, scorer.classes, PRIOR))
     return [scores for (scores,) in rows]
 
 
-def _points(scores: Scores, place: int) -> float:
-    """Against the other class, or the median one. A shift that all share changes no probability."""
+def _points(scores: Scores, class_index: int, large: Sequence[int]) -> float:
+    """Against the other class, or the median large one. A shift of all changes no probability."""
     if len(scores) == 2:
-        reference = scores[2 - place]
+        reference = scores[2 - class_index]
     else:
-        reference = median([score for score in scores if math.isfinite(score)] or [0])
-    return POINTS_PER_LOG_ODDS * (scores[place - 1] - reference)
+        reference = median([scores[at - 1] for at in large if math.isfinite(scores[at - 1])] or [0])
+    return POINTS_PER_LOG_ODDS * (scores[class_index - 1] - reference)

@@ -65,18 +65,23 @@ WHERE spread <> 0
    DuckDB has no erf; the tanh form of the normal distribution is good to 2e-4. #}
 {% macro distribution(moments, dated, floor) %}
 WITH {{ with_totals(moments) }},
+bells AS (
+    -- A class with one value is no spike: the other classes may have that value in most rows too.
+    SELECT curves.*, sqrt(greatest(CASE WHEN m2 <= {{ floor }} * spread * n THEN within ELSE m2 / n END, {{ floor }} * spread)) AS sd
+    FROM curves JOIN totals USING (feature)
+),
 ranges AS (
-    SELECT feature, min("offset" - 3 * sqrt(m2 / n)) AS low, (max("offset" + 3 * sqrt(m2 / n)) - low) / 24 AS step
-    FROM curves
+    SELECT feature, min("offset" - 3 * sd) AS low, (max("offset" + 3 * sd) - low) / 24 AS step
+    FROM bells
     GROUP BY feature
 ),
 edges AS (
     SELECT
         feature, class, n, rank, step,
-        curves.centre + low + (rank - 0.5) * step AS middle,
-        (low + rank * step - "offset") / sqrt(greatest(m2 / n, {{ floor }} * spread)) AS z,
+        centre + low + (rank - 0.5) * step AS middle,
+        (low + rank * step - "offset") / sd AS z,
         CASE WHEN rank = 24 THEN 1 ELSE (1 + tanh(0.79788 * (z + 0.044715 * z * z * z))) / 2 END AS below
-    FROM curves JOIN totals USING (feature) JOIN ranges USING (feature), range(1, 25) AS steps(rank)
+    FROM bells JOIN ranges USING (feature), range(1, 25) AS steps(rank)
     WHERE step > 0
 )
 SELECT

@@ -1,46 +1,48 @@
 {# The few values of one feature that a report shows. #}
 
-{# (value, n, its share of the class at each of `places`, how many values there are).
+{# (value, n, its share of the class at each of `indexes`).
    Without `most`, all in their own order; else the commonest. The commonest words are fillers,
    so `by_contrast` takes those whose shares differ most. #}
-{% macro shares(conditionals, classes, places, most, by_contrast) %}
-WITH by_value AS (
+{% macro shares(conditionals, classes, indexes, most, by_contrast) %}
+WITH listed AS (
     SELECT value, sum(n) AS n, min(position) AS position, [
-{% for place in places %}
-        coalesce(sum(probability) FILTER (class = {{ classes.stored }}[{{ place }}]), 0),
+{% for class_index in indexes %}
+        coalesce(sum(probability) FILTER (class = {{ classes.stored }}[{{ class_index }}]), 0),
 {% endfor %}
     ] AS shares
     FROM (SELECT *, row_number() OVER () AS position FROM ({{ conditionals }}))
     GROUP BY value
 )
-SELECT value, n, shares, (SELECT count(*) FROM by_value)
-FROM by_value
+SELECT value, n, shares
+FROM listed
 {% if most %}
-ORDER BY {% if by_contrast %}sqrt(list_max(shares)) - sqrt(list_min(shares)){% else %}n{% endif %} DESC, position
+ORDER BY round({% if by_contrast %}sqrt(list_max(shares)) - sqrt(list_min(shares)){% else %}n{% endif %}, 9) DESC, position ASC
 LIMIT {{ most }}
 {% else %}
 ORDER BY position ASC
 {% endif %}
 {% endmacro %}
 
-{# (term, place) for the classes at `places`. #}
-{% macro terms_of(telling_values, classes, places) %}
-SELECT value, list_position({{ classes.stored }}, class) AS place
+{% macro size(cells) %} {{ cells }} SELECT count(*) FROM by_value {% endmacro %}
+
+{# (term, class_index) for the classes at `indexes`. #}
+{% macro terms_of(telling_values, classes, indexes) %}
+SELECT value, list_position({{ classes.stored }}, class) AS class_index
 FROM ({{ telling_values }})
-WHERE list_contains({{ places | integers }}, place)
+WHERE list_contains({{ indexes | integers }}, class_index)
 {% endmacro %}
 
-{% macro probe_rows(readings, probes) %}
+{% macro probe_rows(columns, probes) %}
 (
     FROM (VALUES
 {% for probe in probes %}
         ({% for cell in probe.cells %}{{ cell | value }}{{ sep(loop) }}{% endfor %}){{ sep(loop) }}
 {% endfor %}
-    ) AS probes({{ readings | map(attribute="column.name") | map("name") | join }})
+    ) AS probes({{ columns | map(attribute="name") | map("name") | join }})
 )
 {% endmacro %}
 
-{# For each explained row, what its values add to each class, by place. #}
+{# For each explained row, what its values add to each class, by class_index. #}
 {% macro contributions(explanation, classes, prior) %}
 SELECT list(total ORDER BY list_position({{ classes.stored }}, class::{{ classes.stored_type }}) ASC)
 FROM (

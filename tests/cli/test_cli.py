@@ -234,6 +234,27 @@ def test_describe_agrees_with_the_rows():
     assert f"{mean:.6g}" in run("describe --format table --features months").stdout
 
 
+def test_the_summary_and_describe_speak_of_columns_and_list_rules():
+    lines = [f"{n // 4},{n % 2},{n // 2 % 3},{n % 2 != (n // 2 % 3 > 0)}" for n in range(480)]
+    Path("t.csv").write_text("\n".join(["shop,a,b,y", *lines]))
+    told = " ".join(run("fit t.csv -t y --group shop").stderr.split())
+    assert re.search(r"Strongest (a, b|b, a) ", told)
+    assert "grouped by shop;" in told
+    assert "rules 1" not in told + run("describe --format table").stdout
+    assert "Strongest rules" in run("describe --format table").stdout
+    assert "rules" in {each["kind"] for each in document("describe --detail")["features"]}
+    assert {"group", "rule_rows"} <= {row["item"] for row in rows("describe")}
+
+
+def test_the_report_quotes_rare_values_only_on_request(fitted):
+    pytest.importorskip("matplotlib")
+    run("report -o few.html")
+    run("report -o all.html --min-rows 1")
+    assert [
+        "rain" in Path(f"{name}.html").read_text().replace("train", "") for name in ("few", "all")
+    ] == [False, True]
+
+
 def test_labels_stay_text():
     Path("t.csv").write_text("x,y\n" + "a,=1+1\n" * 300 + "b,\x1b[2Jb\n")
     assert "\x1b" not in run("fit t.csv -t y --method classic").stderr

@@ -1,17 +1,21 @@
 """The report's figures, against explain, predict_proba and scikit-learn."""
 
 import math
+import re
+import shutil
 import subprocess
 import sys
 from datetime import date
 
 import duckdb
 import pytest
+from markupsafe import escape
 
 import nbsql
 from nbsql.report import write_report
 from nbsql.report.page import _contents
 from nbsql.sources import open_source
+from nbsql.storage import stored_model
 from tests.conftest import ROOT
 
 pytest.importorskip("matplotlib")
@@ -19,17 +23,18 @@ pytest.importorskip("matplotlib")
 CUSTOMERS = str(ROOT / "examples" / "customers.csv")
 
 
-def contents(model, holdout=None):
-    with model.session() as session:
-        return _contents(session, model, holdout and open_source(session, holdout))
+def contents(model, holdout=None, min_rows=5):
+    stored = stored_model(model)
+    with stored.session() as session:
+        return _contents(session, stored, holdout and open_source(session, holdout), min_rows)
 
 
 def marks(nomogram):
     return {axis.name: dict(axis.marks) for axis in nomogram.axes}
 
 
-def written(model, tmp_path, holdout=None):
-    write_report(model, tmp_path / "report.html", holdout)
+def written(model, tmp_path, holdout=None, **options):
+    write_report(model, tmp_path / "report.html", holdout, **options)
     return " ".join((tmp_path / "report.html").read_text(encoding="utf-8").split())
 
 
@@ -52,7 +57,9 @@ def mixed(con):
 def test_points_are_the_textbook_log_odds(con):
     con.execute("""CREATE TABLE t AS FROM (VALUES ('a', 'no'), ('a', 'no'), ('b', 'no'),
                    ('a', 'yes'), ('b', 'yes')) AS t(x, y)""")
-    [nomogram] = contents(nbsql.fit(con, "m", "t", target="y", method="classic"))["nomograms"]
+    [nomogram] = contents(nbsql.fit(con, "m", "t", target="y", method="classic"), min_rows=1)[
+        "nomograms"
+    ]
     assert (nomogram.label, nomogram.start) == ("yes", pytest.approx(100 * math.log(2 / 3)))
     expected = {"a": 100 * math.log(0.5 / 0.6), "b": 100 * math.log(0.5 / 0.4)}
     assert marks(nomogram) == {"x": pytest.approx(expected)}
@@ -71,7 +78,7 @@ def test_points_are_the_textbook_log_odds(con):
         (
             "day",
             nbsql.Binned([2], part="month"),
-            lambda m: date(2024, 1 + (m not in "JanFeb") * 5, 1),
+            lambda m: date(2024, 1 + (m != "January to February") * 5, 1),
         ),
         ("words", nbsql.Text(), str),
         ("words", nbsql.Text(model="bernoulli"), lambda label: label.replace("(any value)", "")),
@@ -83,14 +90,14 @@ def test_points_add_up_to_the_models_probability(mixed, tmp_path, column, kind, 
     model = nbsql.fit(
         mixed, "m", "mixed", target="two", features=[column], kinds={column: kind}, method="classic"
     )
-    [nomogram] = contents(model)["nomograms"]
+    [nomogram] = contents(model, min_rows=1)["nomograms"]
     points = marks(nomogram)[column]
     assert len(points) > 1
     start = nomogram.start + points.pop("(any value)", 0)
     for label, own in points.items():
         expected = model.predict_one({column: cell(label)}).probabilities[True]
         assert 1 / (1 + math.exp(-(start + own) / 100)) == pytest.approx(expected)
-    assert written(model, tmp_path).count("<svg") == 3
+    assert written(model, tmp_path, min_rows=1).count("<svg") == 3
 
 
 def test_totals_of_many_classes_give_their_probabilities(mixed):
@@ -109,7 +116,7 @@ def test_totals_of_many_classes_give_their_probabilities(mixed):
 
 def test_a_columns_bins_and_trend_share_one_line(con):
     model = nbsql.fit(con, "m", CUSTOMERS, target="churned", features=["weekly_logins"])
-    assert any(each.kind.name == "gaussian" and each.weight for each in model.plan.features)
+    assert any(each.kind.name == "gaussian" and each.weight for each in model.record.plan.features)
     [nomogram] = contents(model)["nomograms"]
     [axis] = nomogram.axes
     for label, points in axis.marks:
@@ -118,17 +125,60 @@ def test_a_columns_bins_and_trend_share_one_line(con):
         assert 1 / (1 + math.exp(-(nomogram.start + points) / 100)) == pytest.approx(expected)
 
 
-def test_joint_points_agree_with_explain(con):
-    con.execute("""CREATE TABLE t AS SELECT ['p', 'q | r', NULL][1 + i % 3] AS a, sin(i) AS b,
-                   (i % 3 = 1) <> (b > 0) AS y FROM range(900) AS t(i)""")
+@pytest.mark.parametrize("target", ["two", "three"])
+def test_without_interactions_the_nomogram_is_exact(con, tmp_path, target):
+    con.execute("""
+        CREATE TABLE t AS
+        SELECT
+            ['a', 'b', 'c', NULL][1 + i % 4] AS level, i * 7 % 61 AS n, round(3 * sin(i), 2) AS x,
+            i % 4 / 2 + n / 30 + x * x / 4 + 2 * sin(i * i) AS z, z > 3 AS two,
+            (z > 2)::INT + (z > 4)::INT AS three
+        FROM range(1500) AS t(i)
+    """)
+    model = nbsql.fit(con, "m", "t", target, features=["level", "n", "x"], interactions=False)
+    nomograms = contents(model)["nomograms"]
+    axes = marks(nomograms[0])
+    assert set(axes) == {"level", "n", "x"}
+
+    def cell(label):
+        """A bin's name ends in a number that is in it, but for `over 3`."""
+        if label == "(missing)" or label.isalpha():
+            return None if label == "(missing)" else label
+        return float(re.findall(r"-?[\d.]+", label)[-1]) + label.startswith("over")
+
+    for step in range(12):
+        row = {name: list(points)[step % len(points)] for name, points in axes.items()}
+        odds = {False: 1.0} if target == "two" else {}
+        for each in nomograms:
+            total = each.start + sum(marks(each)[name][label] for name, label in row.items())
+            odds[each.label] = math.exp(total / 100)
+        [(expected,)] = (
+            model.predict_proba({name: cell(label) for name, label in row.items()})
+            .select("probabilities")
+            .fetchall()
+        )
+        assert {k: own / sum(odds.values()) for k, own in odds.items()} == pytest.approx(expected)
+    assert "leave out what columns say together" not in written(model, tmp_path)
+
+
+def test_rules_are_listed_and_the_nomogram_says_that_it_omits_them(con, tmp_path):
+    con.execute("""CREATE TABLE t AS SELECT ['p', 'q'][1 + i % 2] AS a, sin(i) AS b, i % 7 AS c,
+                   ((a = 'p') <> (b > 0)) OR c = 0 AS y FROM range(900) AS t(i)""")
     model = nbsql.fit(con, "m", "t", target="y")
-    [axis, *_] = [axis for axis in contents(model)["nomograms"][0].axes if axis.is_joint]
-    explained = model.explain("t").filter(f"feature = '{axis.name}'")
-    evidence = explained.aggregate("sum(if(class, 100, -100) * contribution)", '"row"').fetchall()
-    assert len(axis.marks) > 3
-    for mark in axis.marks:
-        assert mark.points
-        assert any(mark.points == pytest.approx(points) for (points,) in evidence)
+    page = written(model, tmp_path)
+    assert str(escape(model.describe().rules[0].conditions)) in page
+    assert "leave out what columns say together" in page
+    assert "rules 1" not in page
+
+
+@pytest.mark.parametrize("name", ["every_kind", "auto", "many_classes"])
+def test_models_of_format_1_are_reported(tmp_path, name):
+    copy = shutil.copy(ROOT / "tests/fixtures/format-1/models.duckdb", tmp_path)
+    with duckdb.connect(copy) as con:
+        model = nbsql.load(con, name)
+        page = written(model, tmp_path, f"{name}_rows", min_rows=1)
+        assert model.describe().features[0].name in page
+        assert ("(joint features)" in page) == (name == "auto")
 
 
 def test_roc_points_lie_on_scikit_learns_curve(con):
@@ -153,12 +203,14 @@ def test_distributions_are_shares_of_each_class(mixed):
     model = nbsql.fit(
         mixed, "m", "mixed", target="two", features=["level", "x"], kinds=kinds, method="classic"
     )
-    shown = {each.topic.name: each.coarse() for each in contents(model)["distributions"]}
+    shown = {
+        each.topic.name: dict(each.drawn()) for each in contents(model, min_rows=1)["distributions"]
+    }
     query = "SELECT level, count(*) / 200 FROM mixed WHERE two GROUP BY level"
-    found = dict(zip(shown["level"].values, shown["level"].shares[1], strict=True))
+    found = {level: shares[1] for level, shares in shown["level"].items()}
     assert found == {"c": 0, "d": 0, **dict(mixed.sql(query).fetchall())}
-    assert len(shown["x"].values) == 25
-    assert [sum(shares) for shares in shown["x"].shares] == pytest.approx([1, 1])
+    assert len(shown["x"]) == 25
+    assert [*map(sum, zip(*shown["x"].values(), strict=True))] == pytest.approx([1, 1])
 
 
 def test_a_big_model_is_cut_and_says_so(con, tmp_path):
@@ -167,9 +219,9 @@ def test_a_big_model_is_cut_and_says_so(con, tmp_path):
                     {columns} FROM range(12000) AS t(i)""")
     kinds = dict.fromkeys(["code", *(f"c{n}" for n in range(24))], "categorical")
     model = nbsql.fit(con, "m", "t", target="y", kinds=kinds, method="classic")
-    page = written(model, tmp_path, "FROM t LIMIT 240")
+    page = written(model, tmp_path, "FROM t LIMIT 240", min_rows=1)
     for cut in (
-        "20 of 25 features",
+        "20 of 25 columns",
         "6 largest of 120",
         "100 largest of 120",
         "10 commonest of 6,000",
@@ -182,13 +234,15 @@ def test_without_a_holdout_it_says_how_to_get_metrics(con, tmp_path):
     model = nbsql.fit(con, "m", CUSTOMERS, target="churned")
     page = written(model, tmp_path)
     assert "No holdout was given" in page
-    assert f"{model.plan.estimated_accuracy:.1%}" in page
+    assert f"{model.record.plan.estimated_accuracy:.1%}" in page
 
 
 def test_impossible_values_and_unknown_labels(con, tmp_path):
     con.execute("CREATE TABLE t AS FROM (VALUES ('a', 'c', 0), ('b', 'd', 1)) AS t(x, z, y)")
     model = nbsql.fit(con, "m", "t", target="y", method="classic", alpha=0, features=["x", "z"])
-    page = written(model, tmp_path, "FROM (VALUES ('a', 'd', 0), ('a', 'c', 7)) AS t(x, z, y)")
+    page = written(
+        model, tmp_path, "FROM (VALUES ('a', 'd', 0), ('a', 'c', 7)) AS t(x, z, y)", min_rows=1
+    )
     for phrase in ("+∞", "(undetermined)", "training never saw", "A curve needs"):
         assert phrase in page
 

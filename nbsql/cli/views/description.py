@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from nbsql.cli.results import Report
@@ -10,12 +11,13 @@ from nbsql.cli.views.layout import facts, left_off, section, table
 from nbsql.cli.views.summary import estimate, rows_used
 from nbsql.description import Description, ModelTables
 from nbsql.errors import ColumnError, suggestion
+from nbsql.kinds import Feature
 from nbsql.model import Model
 from nbsql.output.terminal import bar
 from nbsql.sql import Session, Template
 from nbsql.sql.columns import fold_case
 from nbsql.storage import stored_model
-from nbsql.wording import MISSING, count, counted, decimal, named_value, quoted, spelt
+from nbsql.wording import MISSING, count, counted, decimal, percent, quoted, shortened, spelt
 
 _sql = Template("cli/describe")
 
@@ -43,45 +45,56 @@ class Curve(NamedTuple):
     sd: float
 
 
-def description_report(model: Model, wanted: Sequence[str] | None, most: int) -> Report:
-    about, tables = model.describe(), ModelTables.of(stored_model(model))
-    names = _chosen(model, wanted) if wanted else [each.name for each in about.features]
+def description_report(
+    model: Model, wanted: Sequence[str] | None, most: int, detail: bool = False
+) -> Report:
+    about, tables = model.describe(detail=detail, min_rows=1), ModelTables.of(stored_model(model))
+    features = _chosen(about, tables, wanted, detail)
+    sample = tables.plan.smoothing.variance == "sample"
     with Session(model.con) as session:
-        curves = [Curve(*row) for row in session.rows(tables.curves()) if row[0] in names]
-        discrete = sorted(set(names) - {curve.feature for curve in curves})
-        query = _sql.top_values(tables.conditionals(), tables.importance(True), discrete, most)
+        query = _sql.curves(tables.statistics.moments, list(features), sample)
+        curves = [Curve(*row) for row in session.rows(query)]
+        fitted = {curve.feature for curve in curves}
+        rest = tables.only(
+            replace(f, weight=1.0) for f in features.values() if f.name not in fitted
+        )
+        query = _sql.top_values(rest.conditionals(), rest.value_importance(), most)
         shares = [Share(*row) for row in session.rows(query)]
 
     def text() -> str:
-        used = [each.name for each in about.features if each.weight]
-        shown = names if wanted else used[:_MOST_TABLES]
+        shown = list(features.values())[: None if wanted else _MOST_TABLES]
         return layout.page(
             _overview(about),
             section("Warnings", facts([("!", warning) for warning in about.warnings])),
-            _classes(model, about),
-            _features(about),
+            _classes(about),
+            _features(about, "feature" if detail else "column"),
+            _rules(about, detail),
             section("Left out", table(("column", "why"), list(about.left_out.items()), "<")),
-            *(_curves(name, curves) or _shares(name, shares, about) for name in shown),
-            "" if wanted else left_off(len(names), len(shown), "tables", "See --features."),
+            *(_curves(each.name, curves) or _shares(each, shares, about) for each in shown),
+            left_off(len(features), len(shown), "tables", "See --features."),
             _history(about),
         )
 
-    document = {**vars(about), "conditionals": shares, "curves": curves}
+    fields = {name: value for name, value in vars(about).items() if not name.startswith("_")}
     header = ("item", "feature", "value", "class", "result")
-    return Report(text, document, header, _records(about, shares, curves))
+    records = _records(about, fields, shares, curves)
+    return Report(text, {**fields, "conditionals": shares, "curves": curves}, header, records)
 
 
-def _chosen(model: Model, wanted: Sequence[str]) -> list[str]:
-    """The features with these names, or over these columns."""
-    by_name = defaultdict(list)
-    for feature in model.record.plan.features:
-        for name in (feature.name, *(column.name for column in feature.columns)):
-            by_name[fold_case(name)].append(feature.name)
-    for name in wanted:
+def _chosen(
+    about: Description, tables: ModelTables, wanted: Sequence[str] | None, detail: bool
+) -> dict[str, Feature]:
+    """The features with these names, or that show these columns; or else all, strongest first."""
+    by_name = defaultdict(list, {fold_case(each.name): [each] for each in tables.plan.features})
+    for feature in (tables if detail else tables.by_topic()).plan.features:
+        for column in feature.columns:
+            by_name[fold_case(column.name)].append(feature)
+    for name in wanted or ():
         if fold_case(name) not in by_name:
-            hint = suggestion(name, (feature.name for feature in model.record.plan.features))
+            hint = suggestion(name, (each.name for each in about.features))
             raise ColumnError(f"The model has no feature {name!r}. {hint}")
-    return list(dict.fromkeys(found for name in wanted for found in by_name[fold_case(name)]))
+    names = wanted or [each.name for each in about.features]
+    return {found.name: found for name in names for found in by_name[fold_case(name)]}
 
 
 def _overview(about: Description) -> str:
@@ -96,22 +109,17 @@ def _overview(about: Description) -> str:
     return section(f"Model {about.name!r}", facts(lines))
 
 
-def _classes(model: Model, about: Description) -> str:
-    bags = {f.name for f in model.record.plan.features if f.kind.counts_terms(f.columns)}
-    smooth = {f.name for f in about.features if f.kind in ("gaussian", "kde")}
+def _classes(about: Description) -> str:
     shown = about.classes[: layout.MOST_CLASSES]
     rows: list[tuple[Any, ...]] = []
     for each in shown:
-        phrases: dict[object, str] = {}
-        for feature, value in each.telling_values:
-            if feature in smooth:  # Neighbouring points of one curve all say the same.
-                phrases.setdefault(feature, f"{feature} near {value}")
-            else:
-                phrases[feature, value] = (
-                    quoted(value) if feature in bags else named_value(feature, value)
-                )
-        telling = list(phrases.values())
-        lines = [", ".join(telling)] if bags or len(shown) > 6 else telling or [""]
+        phrases = about.phrases(each.label)
+        telling = [
+            " ".join(filter(None, [subject, sign] * (sign != "has") + [quoted(value)]))
+            for subject, sign, value, _ in phrases
+        ]
+        is_crowded = len(shown) > 6 or any(phrase.relation == "has" for phrase in phrases)
+        lines = [", ".join(telling)] if is_crowded else telling or [""]
         rows.append((spelt(each.label), count(each.rows), each.prior, lines[0]))
         rows += [("", "", "", line) for line in lines[1:]]
     return section(
@@ -121,17 +129,26 @@ def _classes(model: Model, about: Description) -> str:
     )
 
 
-def _features(about: Description) -> str:
+def _features(about: Description, noun: str) -> str:
     top = max((each.importance for each in about.features), default=0)
     rows = [
         (each.name, each.kind, each.weight, each.importance, bar(each.importance, top, 16))
         for each in about.features[:_MOST_FEATURES]
     ]
     return section(
-        "Features",
-        table(("feature", "kind", "weight", "importance", ""), rows, "<<>><"),
-        left_off(len(about.features), len(rows), "features", "For all: --format csv."),
+        f"{noun.title()}s",
+        table((noun, "kind", "weight", "importance", ""), rows, "<<>><"),
+        left_off(len(about.features), len(rows), f"{noun}s", "For all: --format csv."),
     )
+
+
+def _rules(about: Description, detail: bool) -> str:
+    lines = [
+        (f"{shortened(spelt(label), 20)} {percent(share)} of {count(rows)}", conditions)
+        for conditions, rows, label, share in about.rules
+    ]
+    more = layout.faint("For more: --detail.") if lines and not detail else ""
+    return section("Strongest rules", facts(lines), more, aside="a class's share of their rows")
 
 
 def _curves(name: str, curves: Sequence[Curve]) -> str:
@@ -144,13 +161,14 @@ def _curves(name: str, curves: Sequence[Curve]) -> str:
     return section(name, body, left_off(len(own), len(rows), "classes"), aside="Gaussian")
 
 
-def _shares(name: str, shares: Sequence[Share], about: Description) -> str:
-    own = [share for share in shares if share.feature == name]
+def _shares(feature: Feature, shares: Sequence[Share], about: Description) -> str:
+    own = [share for share in shares if share.feature == feature.name]
     if not own:
         return ""
     by_value: dict[str, dict[Any, float]] = defaultdict(dict)
     for share in own:
-        by_value[MISSING if share.value is None else share.value][share.label] = share.probability
+        value = share.value and feature.kind.spoken(feature.columns, [share.value])[0]
+        by_value[MISSING if value is None else value][share.label] = share.probability
     labels = [each.label for each in about.classes]
     if len(labels) <= _MOST_COLUMNS:
         rows = [(value, *(row.get(k, 0.0) for k in labels)) for value, row in by_value.items()]
@@ -159,7 +177,7 @@ def _shares(name: str, shares: Sequence[Share], about: Description) -> str:
         rows = [(value, _commonest(row)) for value, row in by_value.items()]
         body = table(("value", "commonest in"), rows, "<")
     more = left_off(own[0].values, len(rows), "values, the most telling", "See --values.")
-    return section(name, body, more, aside="share of each class")
+    return section(feature.name, body, more, aside="share of each class")
 
 
 def _commonest(shares: dict[Any, float]) -> str:
@@ -177,9 +195,9 @@ def _history(about: Description) -> str:
 
 
 def _records(
-    about: Description, shares: Sequence[Share], curves: Sequence[Curve]
+    about: Description, fields: dict[str, Any], shares: Sequence[Share], curves: Sequence[Curve]
 ) -> Iterator[tuple[Any, ...]]:
-    for item, result in vars(about).items():
+    for item, result in fields.items():
         if not isinstance(result, list | tuple | dict):
             yield item, None, None, None, result
     for label, rows, prior, telling in about.classes:
@@ -190,6 +208,9 @@ def _records(
     for each in about.features:
         for item in ("kind", "weight", "importance"):
             yield item, each.name, None, None, getattr(each, item)
+    for rule in about.rules:
+        yield "rule_rows", None, rule.conditions, rule.label, rule.rows
+        yield "rule_share", None, rule.conditions, rule.label, rule.share
     yield from (("left_out", name, None, None, why) for name, why in about.left_out.items())
     yield from (("warning", None, None, None, warning) for warning in about.warnings)
     for name, values in {share.feature: share.values for share in shares}.items():

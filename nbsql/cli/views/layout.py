@@ -47,6 +47,7 @@ def facts(pairs: Sequence[tuple[str, str]]) -> str:
             width() - len(INDENT),
             initial_indent=name.ljust(margin),
             subsequent_indent=" " * margin,
+            break_on_hyphens=False,
         )
         for name, text in pairs
         if text

@@ -8,8 +8,11 @@ from nbsql.cli.console import console
 from nbsql.cli.results import Report
 from nbsql.cli.views.layout import facts, section, table
 from nbsql.description import Description
+from nbsql.description.summary import outline
 from nbsql.model import Model
-from nbsql.wording import count, counted, percent, some, spelt
+from nbsql.planning import Plan
+from nbsql.storage import stored_model
+from nbsql.wording import count, counted, decimal, percent, some, spelt
 
 _log = logging.getLogger("nbsql")
 _DONE = {"update": "Learnt", "forget": "Forgot", "merge": "Merged"}
@@ -19,16 +22,17 @@ _FEW = 5
 def tell_fitted(model: Model, database: str | None = None) -> None:
     """What was learnt from what, how well it may do, and what looks wrong."""
     console.step = "Summarising the model"
-    about = model.describe()
+    stored = stored_model(model)
+    with stored.session() as session:
+        about = outline(session, stored)
     whole = sum(each.rows for each in about.classes)
     classes = [f"{spelt(each.label)} {percent(each.rows / whole)}" for each in about.classes]
-    singles = (each for each in about.features if each.kind != "joint")
-    strongest = [each.name for each in singles if each.importance > 0][:_FEW]
+    strongest = [each.name for each in about.features if each.importance > 0][:_FEW]
     left_out = [f"{column} ({reason})" for column, reason in about.left_out.items()]
     lines = [
         ("Rows", rows_used(about)),
         ("Classes", some(classes, _FEW)),
-        *(("" if n else "Features", line) for n, line in enumerate(_kinds(model))),
+        *(("" if n else "Columns", line) for n, line in enumerate(_kinds(about, stored.plan))),
         ("Left out", some(left_out, _FEW)),
         ("Strongest", ", ".join(strongest)),
         ("Accuracy", estimate(about)),
@@ -52,9 +56,11 @@ def estimate(about: Description) -> str:
         return ""
     largest = max(about.classes, key=lambda each: each.rows)
     baseline = largest.rows / sum(each.rows for each in about.classes)
+    area = about.estimated_roc_auc
     return (
-        f"about {percent(about.estimated_accuracy)} on held-out rows; "
+        f"about {percent(about.estimated_accuracy)} on {about.held_out}; "
         f"always answering {spelt(largest.label)} gets {percent(baseline)}"
+        + ("" if area is None else f"; ROC AUC {decimal(area)}")
     )
 
 
@@ -89,11 +95,10 @@ def models_report(models: Sequence[Model]) -> Report:
     return Report(lambda: table(header, rows, "<<<>><") or "No models.", document, header, rows)
 
 
-def _kinds(model: Model) -> list[str]:
+def _kinds(about: Description, plan: Plan) -> list[str]:
     names: dict[str, list[str]] = {}
-    for feature in model.record.plan.features:
-        if feature.weight:
-            names.setdefault(feature.kind.name, []).append(feature.name)
-    joints = names.pop("joint", [])  # Their names are too long for a summary.
+    for column in about.features:
+        names.setdefault(column.kind if column.weight else "unused", []).append(column.name)
     lines = [f"{len(each)} {kind}: {some(each, 3)}" for kind, each in names.items()]
-    return lines + ([f"{len(joints)} joint: columns counted together"] if joints else [])
+    together = dict.fromkeys(f.kind.name for f in plan.features if f.kind.is_interaction)
+    return lines + [f"read together by {' and '.join(together)} features"] * bool(together)

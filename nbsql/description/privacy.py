@@ -1,0 +1,60 @@
+"""What a page for others may quote: nothing that only a few rows stand behind."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from nbsql.checks import check_whole
+from nbsql.description.tables import ModelTables
+from nbsql.sql import Session, Template
+from nbsql.storage import StoredModel
+
+_sql = Template("description/privacy")
+
+MIN_ROWS = 5
+
+
+def shareable_tables(session: Session, stored: StoredModel, min_rows: int) -> ModelTables:
+    """Without small classes, rare values, and curves that a class has few values for."""
+    tables, statistics = ModelTables.of(stored), stored.statistics
+    if check_whole("min_rows", min_rows, 1) == 1:
+        return tables
+    too_few = (min_rows - 1) * _heaviest_row(session, stored)
+    counts, moments = (
+        _sql.of_large_classes(table, statistics.classes, too_few)
+        for table in (statistics.counts, statistics.moments)
+    )
+    tables = replace(tables, statistics=replace(statistics, counts=counts, moments=moments))
+    curves = tables.only(each for each in stored.plan.features if each.kind.is_curve)
+    thin = session.rows(_sql.thin_features(curves.cells, too_few))
+    return replace(tables, too_few=too_few, hidden={name for (name,) in thin})
+
+
+def quotable_levels(
+    session: Session, tables: ModelTables, columns: Iterable[str]
+) -> set[tuple[str, str]]:
+    """The (column, level) pairs of these columns that a rule may name."""
+    wanted = {(column, "level") for column in columns}
+    own = {
+        each.name: each
+        for each in tables.by_topic().plan.features
+        if (each.columns[0].name, each.casts[0].form) in wanted
+    }
+    found = session.rows(_sql.values(tables.only(own.values()).conditionals()))
+    return {(own[feature].columns[0].name, level) for feature, level in found}
+
+
+def _heaviest_row(session: Session, stored: StoredModel) -> float:
+    """The most that one row can weigh. The tables hold only sums, so this is a bound."""
+    plan, statistics = stored.plan, stored.statistics
+    total = math.fsum(plan.classes(session, statistics.classes).sizes)
+    if not plan.weight and plan.semi_supervision:
+        return max(plan.semi_supervision.weight, 1.0)
+    if not plan.weight and math.isclose(total, stored.metadata.rows):
+        return 1.0
+    whole = [
+        each.name
+        for each in plan.features
+        if not (each.kind.counts_terms(each.columns) or each.kind.distribution([each], statistics))
+    ]
+    return float(session.value(_sql.heaviest_row(statistics.counts, whole, total)))
