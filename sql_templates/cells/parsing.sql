@@ -5,7 +5,7 @@
 
 {% macro is_marker(text, markers, any_case) %}
 list_contains({{ markers | texts }},
-                {% if any_case %}lower{% endif %}(trim({{ text }}, ' ' || chr(9))) COLLATE C)
+                {% if any_case %}lower{% endif %}(trim({{ text }}, e' \t')) COLLATE C)
 {% endmacro %}
 
 {% macro refusal(cell, column, wanted) %}
@@ -74,7 +74,7 @@ list_transform({{ moments }}, lambda nb__t: CASE WHEN {{ always }} OR year(nb__t
 
 {# The commonest written dates, at a third of the cost of `written`. #}
 {% macro numeric(text, formats) %}
-CASE WHEN regexp_full_match({{ text }}, '\d+[./]\d+[./]\d{4}[ \d:]*') THEN try_strptime({{ text }}, {{ formats | value }}) END
+CASE WHEN regexp_full_match({{ text }}, '\d+[./]\d+[./]\d{4}[ \d:]*|\d{8}T\d{6}Z?') THEN try_strptime({{ text }}, {{ formats | value }}) END
 {% endmacro %}
 
 {# The day, plus the time of day, less the zone's offset. The day is what remains without weekday
@@ -85,6 +85,7 @@ list_transform([regexp_replace(
                 regexp_replace(trim({{ text }}), {{ (time ~ "|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? |日$") | value }}, '', 'g'),
                 '(?i)(?:(\d)(?:st|nd|rd|th)?(?: of)?|([a-z]{3})(?:r?uary|ch|il|e|y|ust|t|ober|t?ember)?)\.?[-/, 年月]+', '\1\2/', 'g'
             )], lambda nb__day: CASE
+                WHEN regexp_full_match({{ text }}, '[\d ,]*') THEN NULL
                 WHEN regexp_full_match(nb__day, '\d{4}\D.*') THEN try_strptime(nb__day, ['%Y/%m/%d', '%Y.%m.%d', '%Y/%b/%d'])
                 WHEN regexp_full_match(nb__day, '.*(\D\d{4}|[^\d.]\d\d)|\d\d\.\d\d\.\d\d') THEN try_strptime(nb__day, {{ formats | value }})
             END)

@@ -35,13 +35,13 @@ def zipped(**members):
         (BANK.partition("\n")[2], "k0"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n", "species"),
         (
-            "ham\tGo until you see the point\nham\tOk then I will come by\nspam\tWin a free prize now\n",
+            "ham\tGo on to the end\nham\tI will be on time\nspam\tWin a big prize now\n",
             "ham",
         ),
     ],
 )
 def test_a_missing_header_is_named(read, content, target):
-    with pytest.raises(SourceError, match="no header.*--no-header"):
+    with pytest.raises(SourceError, match=r"no header.*--no-header"):
         read(content, labels=[target])
     columns = read(content, no_header=True)
     assert list(columns)[:2] == ["column1", "column2"]
@@ -77,8 +77,14 @@ def test_names_that_look_like_data(read, content, target):
         (
             "a,b,c,d\n1,x,y,z\n2,x,y,z\nBalance,12.5\n",
             {"a": [1, 2], "b": ["x"] * 2, "c": ["y"] * 2, "d": ["z"] * 2},
-            "notes or totals .*: line 4",
+            "below the table .*Balance 12.5",
         ),
+        (
+            "n,a\n1,x\n2,x\nsome\n3,y\n",
+            {"n": ["1", "2", "some", "3"], "a": ["x", "x", None, "y"]},
+            "short rows",
+        ),
+        ('Title\nb,a\n1,x\n2, "Hi" you\n', {"b": [1, 2], "a": ["x", '"Hi" you']}, "Title"),
         ("X1,Y\nn,a\n1,x\n", {"n": [1], "a": ["x"]}, "Skipped above .*X1"),
         (
             'a\tb\n"lunch\t1\nhere\t2\nis 12"\t3\n',
@@ -95,7 +101,7 @@ def test_names_that_look_like_data(read, content, target):
         ("a,b\n\x1b[31mfail\x1b[0m,1\n", {"a": ["\x1b[31mfail\x1b[0m"], "b": [1]}, "^$"),
         ('a, b\n"x", "y, z"\n', {"a": ["x"], "b": ["y, z"]}, "^$"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_untidy_rows(read, caplog, content, columns, warning):
     assert read(content, labels=["a"]) == columns
@@ -119,7 +125,8 @@ def test_a_second_header_is_pointed_out(read, caplog):
         bz2.compress(MAIL_CSV),
         lzma.compress(MAIL_CSV),
         "__label__spam win now\n\nsee you __label__ham\n",
-        "% Mail\n@RELATION m\n@attribute 'text' string\n@attribute label{spam,ham}\n@data\n'win now',spam\n% no\n\"see you\", ham\n",
+        "% Mail\n@RELATION m\n@attribute 'text' string\n@attribute label{spam,ham}\n@data\n"
+        "'win now',spam\n% no\n\"see you\", ham\n",
         json.dumps({"count": 2, "page": {"rows": RECORDS}}, indent=1),
     ],
     ids=["zip", "bzip2", "xz", "fastText", "ARFF", "wrapped JSON"],
