@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from nbsql.description.tables import ModelTables
@@ -75,8 +76,16 @@ def _uses(session: Session, stored: StoredModel) -> Iterator[_Use]:
     entropy = max(-sum(share * math.log(share) for share in classes.shares), 1e-12)
     # Weights above 1 may be counts of rows. Those below are only a scale.
     row_weight = min(sum(classes.sizes) / max(stored.metadata.rows, 1), 1.0)
-    query = _sql.information(ModelTables.of(stored).cells, row_weight)
-    found = {(feature, column): share for feature, column, share in session.rows(query)}
+
+    def measured(features: Sequence[Feature]) -> dict[tuple[str, str | None], float]:
+        query = _sql.information(ModelTables.of(stored).only(features).cells, row_weight)
+        return {(feature, column): share for feature, column, share in session.rows(query)}
+
+    found = measured(plan.features)
+    doubted = [
+        replace(f, kind=kind) for f in plan.features if (kind := f.kind.cautious()) != f.kind
+    ]
+    proven = measured(doubted) if doubted else {}
     # A text's weights also undo the scaling of its terms, so beyond 1 they say nothing more.
     bags = (topic for topic in topics_of(plan.features) if topic.is_bag)
     excess = {each.name: max(topic.weight, 1) for topic in bags for each in topic.features}
@@ -89,4 +98,5 @@ def _uses(session: Session, stored: StoredModel) -> Iterator[_Use]:
                 shares = [each / entropy for each in nats]
         weight = feature.weight / excess.get(feature.name, 1)
         for column, share in zip(feature.columns, shares, strict=True):
-            yield _Use(feature, column.name, share, weight * math.sqrt(share))
+            information = proven.get((feature.name, None), share)
+            yield _Use(feature, column.name, information, weight * math.sqrt(share))

@@ -1,10 +1,11 @@
 """What a page for others may quote: nothing that only a few rows stand behind."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from nbsql.checks import check_whole
+from nbsql.data import Cast
 from nbsql.description.tables import ModelTables
 from nbsql.sql import Session, Template
 from nbsql.storage import StoredModel
@@ -30,18 +31,17 @@ def shareable_tables(session: Session, stored: StoredModel, min_rows: int) -> Mo
     return replace(tables, too_few=too_few, hidden={name for (name,) in thin})
 
 
-def quotable_levels(
-    session: Session, tables: ModelTables, columns: Iterable[str]
-) -> set[tuple[str, str]]:
-    """The (column, level) pairs of these columns that a rule may name."""
-    wanted = {(column, "level") for column in columns}
-    own = {
-        each.name: each
-        for each in tables.by_topic().plan.features
-        if (each.columns[0].name, each.casts[0].form) in wanted
+def rare(session: Session, tables: ModelTables, mentions: set[tuple[Cast, Any]]) -> set[object]:
+    """Those levels and edges of rules that the columns' own features cannot vouch for."""
+    casts = {cast for cast, _ in mentions}
+    own = {f.casts[0]: f for f in tables.by_topic().plan.features if f.casts[0] in casts}
+    common = dict(session.rows(_sql.values(tables.only(own.values()).conditionals())))
+    return {
+        (cast, named)
+        for cast, named in mentions
+        if not (each := own.get(cast))
+        or not each.kind.vouches_for(each.columns, common.get(each.name, ()), named)
     }
-    found = session.rows(_sql.values(tables.only(own.values()).conditionals()))
-    return {(own[feature].columns[0].name, level) for feature, level in found}
 
 
 def _heaviest_row(session: Session, stored: StoredModel) -> float:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from nbsql.data import Classes
 from nbsql.description.importance import FeatureSummary, importance
-from nbsql.description.privacy import MIN_ROWS, quotable_levels, shareable_tables
+from nbsql.description.privacy import MIN_ROWS, rare, shareable_tables
 from nbsql.description.rendering import render
 from nbsql.description.tables import ModelTables
 from nbsql.sql import Session
@@ -174,13 +174,11 @@ def lookalike_warnings(session: Session, tables: ModelTables) -> list[str]:
 
 def _rules(session: Session, tables: ModelTables) -> Iterator[Rule]:
     """Strongest first, with the classes in turn."""
-    trees = [(each, each.kind.named_levels(each.columns)) for each in tables.plan.features]
-    if named := {rule: levels for _, rules in trees for rule, levels in rules.items()}:
-        rare = {pair for levels in named.values() for pair in levels} if tables.too_few else set()
-        if rare:
-            rare -= quotable_levels(session, tables, {column for column, _ in rare})
+    trees = [(each, each.kind.mentions(each.columns)) for each in tables.plan.features]
+    if mentions := {rule: named for _, rules in trees for rule, named in rules.items()}:
+        hidden = rare(session, tables, set().union(*mentions.values())) if tables.too_few else set()
         found = session.rows(tables.only(each for each, rules in trees if rules).rules())
-        yield from (Rule(*row) for row in found if rare.isdisjoint(named[row[0]]))
+        yield from (Rule(*row) for row in found if hidden.isdisjoint(mentions[row[0]]))
 
 
 def _giveaways(metadata: Metadata, columns: list[FeatureSummary]) -> list[str]:

@@ -125,6 +125,10 @@ class Kind(ABC):
         """Whether a row has many values, rather than one."""
         return False
 
+    def cautious(self) -> "Kind":
+        """With a `distribution` that claims no more about the rows than the statistics show."""
+        return self
+
     def information(
         self, feature: "Feature", table: Any, shares: ByClass
     ) -> Sequence[float] | None:
@@ -143,9 +147,13 @@ class Kind(ABC):
         """A cell for each column, which together have this value. A bag of "" is empty."""
         return [value]
 
-    def named_levels(self, columns: Sequence[Column]) -> Mapping[str, Collection[tuple[str, str]]]:
-        """For each value that lists levels of its columns, the (column, level) pairs."""
+    def mentions(self, columns: Sequence[Column]) -> Mapping[str, Collection[tuple[Cast, Any]]]:
+        """For each value that is a condition, the levels and edges in it, each with its cast."""
         return {}
+
+    def vouches_for(self, columns: Sequence[Column], common: Collection[str], named: Any) -> bool:
+        """Whether many rows stand behind a level or an edge, given its own `common` values."""
+        return named in common
 
     @property
     def learns_from_labels(self) -> bool:

@@ -1,8 +1,8 @@
 """Numbers cut into bins, which are then counted like levels."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timezone
 from functools import partial
@@ -151,6 +151,12 @@ class Binned(Discrete):
         if number is None:
             number = self._middle(index, columns[0])
         return [as_cell(number, columns[0], self.part)]
+
+    def vouches_for(self, columns: Sequence[Column], common: Collection[str], named: Any) -> bool:
+        """An edge needs a common bin wholly on each side."""
+        names, limits = self.names(columns[0]), self._limits()
+        below, above = names[: bisect_right(limits, named)], names[bisect_left(limits, named) + 1 :]
+        return all(any(name in common for name in side) for side in (below, above))
 
     def _middle(self, index: int, column: Column) -> float:
         """Of a bin, where one without an end is as wide as its neighbour."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbsql.checks import check_number
 from nbsql.data import Cast, Statistics
@@ -57,7 +57,12 @@ class Gaussian(Kind):
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:
         dated = [feature.name for feature in features if feature.columns[0].family == "time"]
-        return _sql.distribution(statistics.moments, dated, VARIANCE_FLOOR)
+        pooled = [feature.name for feature in features if feature.kind.pooled]
+        return _sql.distribution(statistics.moments, dated, pooled, VARIANCE_FLOOR)
+
+    def cautious(self) -> Kind:
+        """Moments cannot tell a wider class from a few outliers, so only the means count."""
+        return replace(self, pooled=True)
 
     def spoken(self, columns: Sequence[Column], values: Sequence[str], most: int = 0) -> list[str]:
         return [value.removesuffix(".0").removesuffix(" 00:00:00") for value in values]

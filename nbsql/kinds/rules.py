@@ -149,9 +149,14 @@ class Rules(Discrete):
         joint(self.tree, set())
         return nats
 
-    def named_levels(self, columns: Sequence[Column]) -> dict[str, set[tuple[str, str]]]:
+    def mentions(self, columns: Sequence[Column]) -> dict[str, set[tuple[Cast, Any]]]:
         return {
-            name: {(columns[q.column].name, level) for q, _ in path for level in q.levels or ()}
+            name: {
+                (question.cast(columns), named)
+                for question, _ in path
+                for named in question.levels or [question.edge]
+                if not question.part
+            }
             for name, path in zip(self.value_order(columns), self._paths, strict=True)
         }
 

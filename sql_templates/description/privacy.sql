@@ -19,4 +19,4 @@ FROM (
 SELECT DISTINCT feature FROM by_class WHERE n_class <= {{ too_few }} * (1 + 1e-9)
 {% endmacro %}
 
-{% macro values(conditionals) %} SELECT DISTINCT feature, value FROM ({{ conditionals }}) {% endmacro %}
+{% macro values(conditionals) %} SELECT feature, list(value) FROM ({{ conditionals }}) GROUP BY feature {% endmacro %}

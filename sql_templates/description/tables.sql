@@ -15,7 +15,7 @@ WITH traits AS (
 {% endfor %}
 ),
 ranks AS (
-    SELECT feature COLLATE C AS feature, unnest(names) COLLATE C AS value, generate_subscripts(names, 1) AS rank
+    SELECT feature COLLATE C AS feature, unnest(names) COLLATE C AS value, generate_subscripts(names, 1) AS rank, len(names) AS last
     FROM (SELECT unnest({{ ordered | map(attribute="feature") | texts }}) AS feature, unnest({{ ordered | map(attribute="order") | text_lists }}) AS names)
 ),
 cells AS MATERIALIZED (
@@ -53,11 +53,14 @@ bars AS (
     FROM traits JOIN (SELECT feature, max(n_all) AS n_all FROM by_class GROUP BY feature) USING (feature), overall
 ),
 outskirts AS (
-    SELECT feature, rank FROM by_value JOIN bars USING (feature)
-    WHERE rank IS NOT NULL
-    QUALIFY least(
-        sum(n_value) OVER (PARTITION BY feature ORDER BY rank ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
-        sum(n_value) OVER (PARTITION BY feature ORDER BY rank DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) <= bar
+    SELECT feature, rank
+    FROM (
+        SELECT *, sum(n_value) OVER (same ORDER BY rank ASC) AS so_far, sum(n_value) OVER same AS n_ranked
+        FROM by_value JOIN ranks USING (feature, rank) JOIN bars USING (feature)
+        WHERE bar > 0
+        WINDOW same AS (PARTITION BY feature)
+    )
+    WHERE (rank > 1 AND so_far - n_value <= bar) OR (rank < last AND n_ranked - so_far <= bar)
 ),
 quotable AS (
     SELECT cells.*, n_value, n_class, n_all, bar, weight, position

@@ -63,11 +63,12 @@ WHERE spread <> 0
 
 {# The rows that each class's curve expects in 24 equal steps across the feature's range.
    DuckDB has no erf; the tanh form of the normal distribution is good to 2e-4. #}
-{% macro distribution(moments, dated, floor) %}
+{% macro distribution(moments, dated, pooled, floor) %}
 WITH {{ with_totals(moments) }},
 bells AS (
-    -- A class with one value is no spike: the other classes may have that value in most rows too.
-    SELECT curves.*, sqrt(greatest(CASE WHEN m2 <= {{ floor }} * spread * n THEN within ELSE m2 / n END, {{ floor }} * spread)) AS sd
+    SELECT curves.*, sqrt(greatest({{ floor }} * spread, CASE
+        WHEN m2 <= {{ floor }} * spread * n OR feature IN (SELECT unnest({{ pooled | texts }})) THEN within
+        ELSE m2 / n END)) AS sd
     FROM curves JOIN totals USING (feature)
 ),
 ranges AS (

@@ -44,11 +44,11 @@ WHERE list_contains({{ indexes | integers }}, class_index)
 
 {# For each explained row, what its values add to each class, by class_index. #}
 {% macro contributions(explanation, classes, prior) %}
-SELECT list(total ORDER BY list_position({{ classes.stored }}, class::{{ classes.stored_type }}) ASC)
+SELECT list(total ORDER BY class_index ASC)
 FROM (
-    SELECT "row", class, coalesce(sum(contribution) FILTER (feature <> {{ prior | value }}), 0) AS total
-    FROM ({{ explanation }})
-    GROUP BY "row", class
+    SELECT "row", class_index, coalesce(sum(contribution) FILTER (feature <> {{ prior | value }}), 0) AS total
+    FROM ({{ explanation }}) AS explained JOIN {{ classes.relation }} AS known ON known.class = explained.class::{{ classes.stored_type }}
+    GROUP BY "row", class_index
 )
 GROUP BY "row"
 ORDER BY "row" ASC

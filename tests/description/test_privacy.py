@@ -6,6 +6,7 @@ import pytest
 
 import nbsql
 from nbsql import Binned, Text
+from nbsql.sql import Column
 from tests.helpers import fit
 
 pytest.importorskip("matplotlib")
@@ -112,6 +113,17 @@ def test_a_rule_lists_no_rare_level(con, tmp_path):
     model.forget("SELECT * REPLACE ('c' AS a) FROM t WHERE a IN ('zq', 'c') AND i > 4")
     assert any("'c'" in rule.conditions for rule in model.describe().rules)
     assert "&#39;c&#39;" not in shown(model, tmp_path)
+
+
+def test_a_rules_edge_needs_a_common_bin_on_each_side():
+    kind, columns = Binned([10, 20, 30]), [Column("x", "DOUBLE")]
+    common = ["(-inf, 10]", "(10, 20]"]
+    assert [kind.vouches_for(columns, common, edge) for edge in (5, 10, 15, 25)] == [
+        False,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_min_rows_is_checked(staff, tmp_path):
