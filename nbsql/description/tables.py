@@ -14,6 +14,7 @@ from nbsql.sql import Sql, Template
 from nbsql.storage import StoredModel
 
 _sql = Template("description/tables")
+_telling = Template("description/telling")
 _importance = Template("description/importance")
 
 
@@ -71,11 +72,11 @@ class ModelTables:
 
     def telling_values(self, most: int) -> Sql:
         """(class, feature, value, times_as_likely, score): what speaks most for each class."""
-        return _sql.telling_values(self.cells, most)
+        return _telling.telling_values(self.cells, most)
 
     def rules(self) -> Sql:
         """(value, rows, class, its share of them), for features whose values are conditions."""
-        return _sql.rules(self.cells)
+        return _telling.rules(self.cells)
 
     def lookalike_levels(self) -> Sql | None:
         """(feature, and two of its levels that differ only in case or padding)"""

@@ -137,12 +137,17 @@ class Binned(Discrete):
     def spoken(self, columns: Sequence[Column], values: Sequence[str], most: int = 0) -> list[str]:
         if self.labels:
             return list(values)
-        edges = self._sided_edges()
-        run = math.ceil((len(edges) + 1) / most) if most else 1
-        lone = self.lone_values if run == 1 else ()
-        plain = self._names(edges[run - 1 :: run], columns[0], True, lone)
-        by_name = {name: plain[index // run] for index, name in enumerate(self.names(columns[0]))}
-        return [by_name[value] for value in values]
+        column, edges = columns[0], self._sided_edges()
+        positions = {name: index for index, name in enumerate(self.names(column))}
+        indexes = [positions[value] for value in values]
+        if not most or len(values) <= most:
+            plain = self._names(edges, column, True, self.lone_values)
+            return [plain[index] for index in indexes]
+        names, size = [], math.ceil(len(values) / most)
+        for run in (indexes[start : start + size] for start in range(0, len(values), size)):
+            below, above = edges[: run[0]][-1:], edges[run[-1] :][:1]
+            names += [self._names(below + above, column, True, ())[len(below)]] * len(run)
+        return names
 
     def example(self, columns: Sequence[Column], value: str) -> list[Any]:
         index, limits = self.names(columns[0]).index(value), self._limits()
@@ -166,7 +171,7 @@ class Binned(Discrete):
         below = min(widths[0], 2 * edges[0]) if edges[0] >= 0 else widths[0]
         ends = [edges[0] - below, *edges, edges[-1] + widths[-1]]
         middle = float(f"{ends[index] / 2 + ends[index + 1] / 2:.15g}")
-        choices = [round(middle)] if column.family == "integer" else []
+        choices = [math.ceil(middle), math.floor(middle)] if column.family == "integer" else []
         choices += [middle, middle - widths[0]]
         limits = self._limits()
         found = next((x for x in choices if bisect_left(limits, x) == index), middle)

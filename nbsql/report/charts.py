@@ -157,7 +157,7 @@ def _along_scale(values: Sequence[str | None], by_class: Sequence[Sequence[float
         axes.plot(range(known, len(values)), shares[known:], "o", color=colour, ms=5)
     names = [text(value, 26) for value in values]
     fitting = (_HALF - 80) / LETTER_WIDTH / (max(map(width, names), default=0) + 2)
-    ticks = range(len(names) - 1, -1, -max(math.ceil(len(names) / fitting), 1))
+    ticks = range(len(names))[:: math.ceil(len(names) / fitting) * (-1 if None in values else 1)]
     axes.set_xticks(ticks, [names[tick] for tick in ticks])
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(_percent)

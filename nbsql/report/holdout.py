@@ -1,7 +1,7 @@
 """How the model does on labelled rows, beside a model that knows only the classes' sizes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from nbsql.scoring import Input, Scorer, fresh_scorer
@@ -24,14 +24,7 @@ class Roc(NamedTuple):
     true_positives: list[float]
 
 
-class Mistake(NamedTuple):
-    actual: Any
-    predicted: Any
-    rows: float
-
-
-@dataclass(frozen=True)
-class Holdout:
+class Holdout(NamedTuple):
     model: Evaluation
     baseline: Evaluation
     curves: list[Roc]
@@ -43,15 +36,15 @@ class Holdout:
         return sorted(per_class, key=lambda label: -per_class[label].rows)
 
     @property
-    def mistakes(self) -> list[Mistake]:
-        """The commonest first."""
+    def mistakes(self) -> list[tuple[Any, Any, float]]:
+        """(actual, predicted, rows), the commonest first."""
         cells = [
-            Mistake(actual, predicted, rows)
+            (actual, predicted, rows)
             for actual, row in self.model.confusion.items()
             for predicted, rows in row.items()
             if predicted != actual
         ]
-        return sorted(cells, key=lambda mistake: -mistake.rows)
+        return sorted(cells, key=lambda mistake: -mistake[2])
 
 
 def read_holdout(

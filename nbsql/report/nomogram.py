@@ -9,7 +9,6 @@ from itertools import accumulate
 from statistics import median
 from typing import Any, NamedTuple
 
-from nbsql.data import Classes
 from nbsql.description import ModelTables
 from nbsql.description.topics import Topic
 from nbsql.kinds.terms import IMPOSSIBLE
@@ -38,7 +37,7 @@ class Probe(NamedTuple):
 
     label: str
     cells: Sequence[Any]
-    class_index: int | None = None
+    favoured: Any = None
     """The class that a term speaks for."""
 
 
@@ -98,12 +97,14 @@ def read_nomograms(
     large = [index for index, size in enumerate(classes.sizes, 1) if tables.may_quote(size)]
     points = partial(_points, large=large)
     nomograms = [Nomogram(classes.labels[at - 1], points(log_priors, at), []) for at in indexes]
+    is_pair = len(classes) == 2
+    labels = classes.labels if is_pair else [each.label for each in nomograms]
     for shown in distributions if large[1:] else ():
-        topic, is_pair = shown.topic, len(classes) == 2
+        topic = shown.topic
         if not shown.values or any(each.name in tables.hidden for each in topic.scored):
             continue
         if topic.is_bag:
-            probes = _term_probes(session, tables, topic, classes, [1, 2] if is_pair else indexes)
+            probes = _term_probes(session, tables, topic, labels)
         else:
             probes = _value_probes(shown)
         *scores, empty = _contributions(session, stored, topic, probes)
@@ -113,7 +114,7 @@ def read_nomograms(
             marks = [
                 Mark(probe.label, points(own, at) - start)
                 for probe, own in zip(probes, scores, strict=False)
-                if is_pair or probe.class_index in (None, at)
+                if is_pair or probe.favoured in (None, nomogram.label)
             ]
             if start or (any(empty) and None in shown.values):
                 marks.append(Mark(probes[-1].label, points(empty, at)))
@@ -135,15 +136,15 @@ def _value_probes(shown: Distribution) -> list[Probe]:
 
 
 def _term_probes(
-    session: Session, tables: ModelTables, topic: Topic, classes: Classes, indexes: Sequence[int]
+    session: Session, tables: ModelTables, topic: Topic, labels: Sequence[Any]
 ) -> list[Probe]:
     """The most telling terms of these classes, each alone in a bag; then an empty bag."""
     lead = replace(topic.lead, weight=1.0)
-    telling = tables.only([lead]).telling_values(_TERMS_PER_CLASS)
-    terms = [*session.rows(_sql.terms_of(telling, classes, indexes)), ("", None)]
+    telling = session.rows(tables.only([lead]).telling_values(_TERMS_PER_CLASS))
+    terms = [(term, label) for label, _, term, *_ in telling if label in labels]
     return [
-        Probe(term or "(any value)", lead.kind.example(lead.columns, term), class_index)
-        for term, class_index in terms
+        Probe(term or "(any value)", lead.kind.example(lead.columns, term), label)
+        for term, label in [*terms, ("", None)]
     ]
 
 

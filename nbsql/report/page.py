@@ -102,7 +102,6 @@ def _contents(
         "points_per_log_odds": POINTS_PER_LOG_ODDS,
         "most_rows": _MOST_TABLE_ROWS,
         "min_rows": min_rows,
-        "weighted": bool(plan.weight),
         "today": date.today(),
     }
 

@@ -34,8 +34,7 @@ by_class AS (
 overall AS (
     SELECT sum(n) AS rows, greatest(ln(sum(n)) - sum(n * ln(n)) / sum(n), 1e-12) AS entropy FROM {{ classes }}
 ),
--- Mutual information is the mean over rows of ln(P(value | class) / P(value)), here in nats.
-by_value AS (
+by_value AS (  -- Mutual information is the mean over rows of ln(P(value | class) / P(value))
     SELECT
         feature, value, min(rank) AS rank, count(*) AS pairs, sum(n) AS n_value,
         sum(n * ln(n / n_class * n_all)) - n_value * ln(n_value) AS nats
@@ -76,41 +75,6 @@ quotable AS (
 SELECT feature, value, class, n, n / n_class AS probability
 FROM quotable
 ORDER BY position ASC, rank ASC NULLS LAST, value ASC NULLS LAST, class ASC
-{% endmacro %}
-
-{# A value speaks for a class by how much more usual it is there than in the other classes.
-   The square root of its share keeps both rare flukes and common fillers from the top. #}
-{% macro contrasts(cells) %}
-{{ quotable(cells) }},
-contrasts AS (
-    SELECT
-        *, n_class / n_all AS share,
-        ((n + share) / n_class) / ((greatest(n_value - n, 0) + 1 - share) / (n_all - n_class)) AS ratio,
-        round(weight * sqrt(least(n / (share * rows), 1)) * ln(ratio), 12) AS score
-    FROM (FROM quotable WHERE n > bar AND weight > 0 AND n_all > n_class * (1 + 1e-12)), overall
-    WHERE ratio > 1 + 1e-9
-)
-{% endmacro %}
-
-{% macro telling_values(cells, most) %}
-{{ contrasts(cells) }}
-SELECT class, feature, value, ratio AS times_as_likely, score
-FROM (
-    FROM contrasts WHERE rank IS NULL
-    UNION ALL  -- Neighbouring stretches of one number would all say the same.
-    FROM contrasts WHERE rank IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY class, feature ORDER BY score DESC, rank ASC) = 1
-)
-QUALIFY row_number() OVER (PARTITION BY class ORDER BY score DESC, feature ASC, value ASC NULLS LAST) <= {{ most }}
-ORDER BY class ASC, score DESC, feature ASC, value ASC NULLS LAST
-{% endmacro %}
-
-{# (conditions, rows, class, its share of them): each class's best, then each one's next best. #}
-{% macro rules(cells) %}
-{{ contrasts(cells) }}
-SELECT value, n_value, class, n / n_value
-FROM (FROM contrasts QUALIFY row_number() OVER (PARTITION BY value ORDER BY score DESC, feature ASC, class ASC) = 1)
-ORDER BY row_number() OVER (PARTITION BY class ORDER BY score DESC, value ASC) ASC, score DESC, value ASC
 {% endmacro %}
 
 {% macro lookalike_levels(counts, features, too_few) %}

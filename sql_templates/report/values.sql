@@ -25,13 +25,6 @@ ORDER BY position ASC
 
 {% macro size(cells) %} {{ cells }} SELECT count(*) FROM by_value {% endmacro %}
 
-{# (term, class_index) for the classes at `indexes`. #}
-{% macro terms_of(telling_values, classes, indexes) %}
-SELECT value, list_position({{ classes.stored }}, class) AS class_index
-FROM ({{ telling_values }})
-WHERE list_contains({{ indexes | integers }}, class_index)
-{% endmacro %}
-
 {% macro probe_rows(columns, probes) %}
 (
     FROM (VALUES

@@ -130,3 +130,9 @@ def test_min_rows_is_checked(staff, tmp_path):
     with pytest.raises(nbsql.OptionError, match="min_rows"):
         fit(staff, "staff", features=["team"]).report(tmp_path / "r.html", min_rows=0)
     assert not list(tmp_path.iterdir())
+
+
+def test_bins_that_are_drawn_together_name_no_edge_of_a_hidden_one():
+    kind, column = Binned([1, 2, 3, 4, 5, 999]), Column("x", "DOUBLE")
+    names = kind.spoken([column], kind.names(column)[:5], most=2)
+    assert names == ["up to 3"] * 3 + ["3 to 5"] * 2

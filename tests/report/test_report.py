@@ -178,7 +178,7 @@ def test_models_of_format_1_are_reported(tmp_path, name):
         model = nbsql.load(con, name)
         page = written(model, tmp_path, f"{name}_rows", min_rows=1)
         assert model.describe().features[0].name in page
-        assert ("(joint features)" in page) == (name == "auto")
+        assert ("(joint)" in page) == (name == "auto")
 
 
 def test_roc_points_lie_on_scikit_learns_curve(con):

@@ -101,4 +101,4 @@ def _kinds(about: Description, plan: Plan) -> list[str]:
         names.setdefault(column.kind if column.weight else "unused", []).append(column.name)
     lines = [f"{len(each)} {kind}: {some(each, 3)}" for kind, each in names.items()]
     together = dict.fromkeys(f.kind.name for f in plan.features if f.kind.is_interaction)
-    return lines + [f"read together by {' and '.join(together)} features"] * bool(together)
+    return lines + [f"also read together: {', '.join(together)}"] * bool(together)
