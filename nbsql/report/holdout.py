@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from nbsql.scoring import Input, Scorer, fresh_scorer
-from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, labelled_chain, run_evaluation
+from nbsql.scoring.scores import Scoring
 from nbsql.sql import Session, Template
 from nbsql.storage import StoredModel
 
@@ -54,7 +54,7 @@ def read_holdout(
     scorer = stored.scorer(session)
     featureless = replace(stored.plan, features=(), priors="empirical")
     model, baseline = (
-        run_evaluation(session, evaluation_query(each, rows, DecisionSql()))
+        run_evaluation(session, evaluation_query(Scoring(each, rows)))
         for each in (scorer, fresh_scorer(session, featureless, stored.statistics))
     )
     return Holdout(model, baseline, _curves(session, scorer, rows, indexes))
@@ -62,7 +62,7 @@ def read_holdout(
 
 def _curves(session: Session, scorer: Scorer, rows: Input, indexes: Sequence[int]) -> list[Roc]:
     classes = scorer.classes
-    scored = labelled_chain(scorer, rows, DecisionSql())
+    scored = labelled_chain(Scoring(scorer, rows))
     return [
         Roc(classes.labels[index - 1], *curve)
         for index, *curve in session.rows(_sql.curves(scored, classes, indexes, ROC_STEPS))
