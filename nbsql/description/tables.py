@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nbsql.data import Statistics
 from nbsql.description.topics import topics_of
 from nbsql.kinds import Feature, by_kind
+from nbsql.kinds.aggregates import Bag
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
 from nbsql.storage import StoredModel
@@ -27,6 +28,7 @@ class Traits(NamedTuple):
     is_counted: bool
     """Whether its counts are its distribution."""
     is_bag: bool
+    is_scaled: bool
     by_column: bool
     """Whether its values are the names of its columns."""
     too_few: float
@@ -102,6 +104,7 @@ class ModelTables:
     def _traits(self, feature: Feature, is_counted: bool) -> Traits:
         kind, columns = feature.kind, feature.columns
         is_bag, most = kind.counts_terms(columns), kind.most_per_row(columns)
+        bags = kind.aggregates(feature) if is_bag else ()
         too_few = 0.0  # All of a class's rows stand behind each point of its curve.
         if self.too_few and not kind.is_curve:
             too_few = self.too_few * (1.0 if most is None else most)
@@ -111,6 +114,7 @@ class ModelTables:
             kind.value_order(columns),
             is_counted,
             is_bag,
+            is_scaled=any(bag.tfidf or bag.normalised for bag in bags if isinstance(bag, Bag)),
             by_column=is_bag and len(columns) > 1,
             too_few=math.inf if feature.name in self.hidden else too_few,
             repeats=most is None,

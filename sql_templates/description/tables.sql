@@ -10,7 +10,7 @@ WITH traits AS (
 {% for column in ("weight", "too_few") %}
         unnest({{ traits | map(attribute=column) | list | doubles }}) AS {{ column | name }},
 {% endfor %}
-{% for column in ("is_counted", "is_bag", "repeats", "by_column") %}
+{% for column in ("is_counted", "is_bag", "is_scaled", "repeats", "by_column") %}
         unnest({{ traits | map(attribute=column) | booleans }}) AS {{ column | name }},
 {% endfor %}
 ),

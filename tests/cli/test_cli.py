@@ -302,7 +302,7 @@ def test_traced_sql_has_headings_and_runs_from_a_pipe():
     assert [line for line in re.findall(r"^-- (.*)", traced, re.M) if line in steps] == steps
     Path("models.duckdb").unlink()
     with duckdb.connect() as con:
-        con.execute(traced)
+        con.execute(traced).fetchall()
         scored = con.sql("SELECT nb_y.probability({'x': 'b'}, ?)", params=["\x1b[1m\nb"])
         assert scored.fetchall() == [(pytest.approx(4 / 7),)]  # 1/3 * 2/3 against 2/3 * 1/4.
 

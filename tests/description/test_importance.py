@@ -80,8 +80,21 @@ def test_the_scale_of_small_weights_changes_nothing(con):
 
 def test_words_seen_once_or_everywhere_tell_nothing(con):
     model = fit(con, rows(x=[f"the w{n}" for n in range(40)], y="ab" * 20), kinds={"x": "text"})
-    assert figures(model) == {"x": 0}
+    assert figures(model) == pytest.approx({"x": 0})
     assert model.importance(True).filter("value = 'the'").fetchall() == [("x", "the", 40, 0)]
+
+
+@pytest.mark.parametrize("method", ["auto", "classic"])
+@pytest.mark.parametrize(("topical", "strongest"), [(0, "x"), (0.2, "words")])
+def test_a_text_is_ranked_fairly_beside_a_number(con, method, topical, strongest):
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=2000)
+    words = random.zipf(1.3, (2000, 15)) % 5000 + 50 * y[:, None] * (
+        random.random((2000, 15)) < topical
+    )
+    texts = [" ".join(f"w{word}" for word in row) for row in words]
+    table = pa.table({"words": texts, "x": y + random.normal(size=2000), "y": y})
+    assert next(iter(figures(nbsql.fit(con, "m", table, "y", method=method)))) == strongest
 
 
 def test_joints_count_towards_their_columns(tmp_path):
