@@ -92,5 +92,6 @@ def as_cell(number: float, column: Column, part: str | None = None) -> float | s
         return number
     moment = datetime(1970, 1, 1) + timedelta(seconds=min(max(number, -6e10), 2e11))
     if part:  # 2001 began on a Monday.
-        moment = datetime(2001, 1, 1).replace(**{part.removeprefix("week"): int(number)})
+        parts = {"month": 1, "weekday": 1, "hour": 0, part: int(number)}
+        moment = datetime(2001, parts["month"], parts["weekday"], parts["hour"])
     return f"{moment}+00" if "ZONE" in column.type else str(moment)

@@ -171,8 +171,8 @@ class Binned(Discrete):
         below = min(widths[0], 2 * edges[0]) if edges[0] >= 0 else widths[0]
         ends = [edges[0] - below, *edges, edges[-1] + widths[-1]]
         middle = float(f"{ends[index] / 2 + ends[index + 1] / 2:.15g}")
-        choices = [math.ceil(middle), math.floor(middle)] if column.family == "integer" else []
-        choices += [middle, middle - widths[0]]
+        whole = [math.ceil(middle), math.floor(middle)] if column.family == "integer" else []
+        choices = [*whole, middle, middle - widths[0]]
         limits = self._limits()
         found = next((x for x in choices if bisect_left(limits, x) == index), middle)
         return min(found, math.inf if self.until is None else self.until)

@@ -20,8 +20,10 @@ def staff(con):
         SELECT
             'zq' || chr(97 + i % 20) || chr(97 + i // 20) AS name,
             CASE WHEN i = 7 THEN 'dismissed' WHEN i % 3 = 0 THEN 'left' ELSE 'stayed' END AS y,
-            CASE WHEN i = 7 THEN 'zqoffice' WHEN i % 3 = 0 OR i % 10 = 1 THEN 'sales' ELSE 'depot' END AS team,
-            CASE WHEN i = 7 THEN 987000 ELSE 30000 + i * 37 % 400 * 10 - (i % 3 = 0)::INT * 2000 END AS salary,
+            CASE WHEN i = 7 THEN 'zqoffice'
+                WHEN i % 3 = 0 OR i % 10 = 1 THEN 'sales' ELSE 'depot' END AS team,
+            CASE WHEN i = 7 THEN 987000
+                ELSE 30000 + i * 37 % 400 * 10 - (i % 3 = 0)::INT * 2000 END AS salary,
             repeat(name || ' ', 1 + i % 8) || team AS note,
             string_split(note, ' ') AS tags, MAP([name], [500]) AS amounts,
             CASE WHEN i = 9 THEN 5000 ELSE 1 + i % 2 END AS w
