@@ -99,6 +99,9 @@ class Text(Kind):
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         return True
 
+    def most_per_row(self, columns: Sequence[Column]) -> float | None:
+        return 1.0 if self.tfidf or self.model in ("bernoulli", "balanced") else None
+
     def score_terms(self, feature: Feature, table: Any, scope: Scope) -> list[Bag]:
         """Features of one text share its words."""
         name, ascii_only = feature.columns[0].name, scope.is_ascii
