@@ -9,8 +9,8 @@ from nbsql.errors import ModelError
 from nbsql.sql import Column
 
 CODE = "[A-Z]{3}"
-SYMBOL = r"[A-Z]{0,2}[$¢-¥฿₠-₿￥円元]|(?:kr|Rs|Fr|руб)\.?|zł|Kč|Ft|lei|TL"
-UNIT = f"%|{SYMBOL}|{CODE}"
+SYMBOL = r"[A-Z]{0,2}[$¢-¥฿₠-₿￥円元]|(?:kr|Rs|Rp|Fr|руб)\.?|zł|Kč|Ft|lei|TL|RM|\bR\b"
+UNIT = f"%|{CODE}|{SYMBOL}"
 
 _CHOICES = {
     "decimal": "[.,]?",

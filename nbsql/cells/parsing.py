@@ -14,11 +14,12 @@ MARKERS = (
 )
 """What stands for a missing number or time, in any letter case."""
 
-_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?"
+_HALF_DAY = r"\pZ?[ap]\.?m\.?"
+_CLOCK = rf"\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?:{_HALF_DAY})?|\d\d?{_HALF_DAY}"
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONES |= {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 _ZONE = rf"(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|{'|'.join(_ZONES)}"
-_TIME_IN_DATE = rf"(?i)(?:[T:]|,? +(?:at )?)({_CLOCK}) ?({_ZONE})?"
+_TIME_IN_DATE = rf"(?i)(?:^|[T:]|,? +(?:at |- )?)({_CLOCK}) ?(?:({_ZONE})(?: \(.*\))?|Uhr)?"
 _NUMERIC_DAYS = {"dmy": ["%d/%m/%Y"], "mdy": ["%m/%d/%Y"], "": []}
 
 
@@ -67,7 +68,7 @@ def amount(text: Sql, decimal: str, units: str, minus: str = "") -> Sql:
 
 def clock(text: Sql) -> Sql:
     """A TIME from text such as 18:05:05 or 6:05 pm, or NULL."""
-    return _sql.clock(text, rf"(?i)^\s*({_CLOCK})\s*$")
+    return _sql.clock(text, rf"(?i)^\s*({_CLOCK}) ?(?:Z|UTC|Uhr)?\s*$")
 
 
 def moment(text: Sql, notation: Notation) -> Sql:

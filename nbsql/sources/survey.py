@@ -16,7 +16,7 @@ _sql = Template("sources/survey")
 FULL_SURVEY_LIMIT = 50_000_000
 _SAMPLE_CELLS = 100_000
 _PLAIN = r"(?i)[+-]?([\d.]*\d\.?(e[+-]?\d+)?|inf\w*)"
-# Any other three letters need a fraction or grouping to be a currency: INV 1234 is an invoice.
+# Other capitals need a fraction or grouping to be a currency: INV 1234 is an invoice, RM 12 a room.
 _CURRENCIES = "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|INR|KRW|IDR|VND|HUF|CLP|SEK|NOK|DKK|PLN|CZK|RUB|BRL"
 
 
@@ -64,7 +64,7 @@ class Cells:
 
     def __init__(self, spellings: Sequence[Spelling]) -> None:
         money = {each.unit for each in spellings if re.search("[.,]", each.example)}
-        others = {each.unit for each in spellings if re.fullmatch(CODE, each.unit)} - money
+        others = {each.unit for each in spellings if re.fullmatch(f"{CODE}|RM?", each.unit)} - money
         self.values = [
             replace(each, kind="word") if each.unit in others - {*_CURRENCIES.split("|")} else each
             for each in spellings

@@ -57,7 +57,8 @@ CASE WHEN regexp_full_match({{ text }}, '\s*\d{4}[-/]\d+[-/]\d+([ T][\d:.]+)?\s*
 {% endmacro %}
 
 {% macro clock(text, pattern) %}
-try_strptime(regexp_replace(regexp_extract({{ text }}, {{ pattern | value }}, 1), '(?i)(\.\d{6})\d+| |\.(m)\.?|(m)\.', '\1\2\3', 'g'),
+try_strptime(regexp_replace(translate(regexp_extract({{ text }}, {{ pattern | value }}, 1), 'h,', ':.'),
+                '(?i)(\.\d{6})\d+|\pZ|\.(m)\.?|(m)\.', '\1\2\3', 'g'),
                 ['%H:%M:%S', '%H:%M', '%H:%M:%S.%f', '%I:%M%p', '%I:%M:%S%p', '%I:%M:%S.%f%p', '%I%p'])::TIME
 {% endmacro %}
 
@@ -82,7 +83,7 @@ CASE WHEN regexp_full_match({{ text }}, '\d+[./]\d+[./]\d{4}[ \d:]*|\d{8}T\d{6}Z
 {% macro written(text, formats, last_year, time, zones) %}
 {% set days %}
 list_transform([regexp_replace(
-                regexp_replace(trim({{ text }}), {{ (time ~ "|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? |日$") | value }}, '', 'g'),
+                trim(regexp_replace(trim({{ text }}), {{ (time ~ "|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? |日$") | value }}, '', 'g'), ' ,.'),
                 '(?i)(?:(\d)(?:st|nd|rd|th)?(?: of)?|([a-z]{3})(?:r?uary|ch|il|e|y|ust|t|ober|t?ember)?)\.?[-/, 年月]+', '\1\2/', 'g'
             )], lambda nb__day: CASE
                 WHEN regexp_full_match({{ text }}, '[\d ,]*') THEN NULL

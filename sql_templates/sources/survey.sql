@@ -29,7 +29,7 @@ sorted AS (
             WHEN regexp_full_match(text, '\d{4}-\d\d-\d\d([ T][\d:.]+Z?)?') AND try_cast(text AS TIMESTAMP) IS NOT NULL THEN 'date plain'
             WHEN strlen(text) < 20 AND {{ is_marker }} THEN 'marker'
             WHEN regexp_full_match(text, '(?i)(grand |sub)?totals?:?') THEN 'total'
-            WHEN strlen(text) > 60 OR regexp_full_match(text, '[^\d$£€]*|\+\d[\d ]{9,}') THEN 'word'
+            WHEN strlen(text) > 80 OR regexp_full_match(text, '[^\d$£€]*|\+\d[\d ]{9,}') THEN 'word'
             WHEN NOT regexp_matches(text, '^[-+−‐-–(.,\d]|^(' || {{ unit | value }} || ')|^(?i:mon|tue|wed|thu|fri|sat|sun|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)') THEN 'word'
         END AS told
     FROM trimmed
@@ -49,7 +49,7 @@ spelt AS (
         WHEN coalesce(point, comma) IS NOT NULL THEN 'number ' || {{ way("point", ".", "comma", ",") }}
         WHEN coalesce(dmy, mdy) IS NOT NULL THEN 'date ' || {{ way("dmy", "dmy", "mdy", "mdy") }}
         WHEN {{ tries[4] }} IS NOT NULL THEN 'clock'
-        WHEN regexp_full_match(text, '-?\d[\d.,]*\pZ[a-zA-Zµ°]{1,3}') THEN 'measure'
+        WHEN regexp_full_match(text, '-?\d[\d.,]*\pZ[a-zA-Zµ°]{1,3}|\p{Sc}\d[\d.,]*[a-zA-Z]{1,2}') THEN 'measure'
         ELSE 'word'
     END AS spelling
     FROM tried

@@ -10,11 +10,11 @@ FROM {{ relation }}
 )
 {% endmacro %}
 
-{# Looking at the ends first spares the copying of a tidy cell. #}
+{# No-break spaces become spaces. Looking first spares the copying of a tidy cell. #}
 {% macro trimmed(text) %}
-CASE WHEN {{ text }} COLLATE C < '!' AND strlen({{ text }}) > 0 OR prefix({{ text }}, chr(160))
-        OR suffix({{ text }}, ' ') OR suffix({{ text }}, chr(9)) OR suffix({{ text }}, chr(160))
-    THEN nullif(trim({{ text }}, ' ' || chr(9) || chr(160)), '') ELSE {{ text }} END
+CASE WHEN {{ text }} COLLATE C < '!' AND strlen({{ text }}) > 0 OR contains({{ text }}, chr(160))
+        OR suffix({{ text }}, ' ') OR suffix({{ text }}, chr(9))
+    THEN nullif(trim(replace({{ text }}, chr(160), ' '), ' ' || chr(9)), '') ELSE {{ text }} END
 {% endmacro %}
 
 {% macro unless(is_gap, value) %} CASE WHEN NOT {{ is_gap }} THEN {{ value }} END {% endmacro %}

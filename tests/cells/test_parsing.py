@@ -109,7 +109,9 @@ def test_written_dates(meaning, cell, notation, value):
     assert found == datetime.fromisoformat(value)
 
 
-@pytest.mark.parametrize("cell", ["18:05", "6:05 PM", "18:05:00.000000000", Sql("TIME '18:05'")])
+@pytest.mark.parametrize(
+    "cell", ["18:05", "6:05 PM", "6:05\u202fPM", "18:05:00.000000000", Sql("TIME '18:05'")]
+)
 def test_times_of_day(meaning, cell):
     assert meaning(cell, "TIME") == datetime(1970, 1, 1, 18, 5)
 

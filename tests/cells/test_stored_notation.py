@@ -31,4 +31,4 @@ def test_the_notation_is_stored(con, tmp_path):
 
 def test_a_data_frames_index_is_left_out(con, tmp_path):
     model = fitted(con, tmp_path, ",x,y\n0,1,a\n1,2,a\n2,8,b\n3,9,b\n")
-    assert list(model.plan.left_out) == ["column1"]
+    assert list(model.record.plan.left_out) == ["column1"]
