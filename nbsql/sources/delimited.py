@@ -7,6 +7,7 @@ import csv
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from statistics import mode
@@ -19,6 +20,7 @@ from nbsql.sources.paths import Stored, private_file
 
 _log = logging.getLogger("nbsql")
 _DELIMITERS = ",\t;|\x01\x1f"
+_NO_DELIMITER = "\x1f"
 _HEAD_SIZE = 1 << 16
 _LINE_LIMIT = 2_000_000
 
@@ -39,6 +41,10 @@ class Sheet:
     """The user's own file, whose later rows may yet need tidying."""
 
 
+class _StrayQuote(SourceError):
+    """Another way of quoting may yet read the file."""
+
+
 def sheet_of(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
     """The file itself if its first rows need no tidying, or else a copy."""
     csv.field_size_limit(2**31 - 1)
@@ -53,28 +59,32 @@ def sheet_of(file: Stored, options: File, wanted: Collection[str]) -> Sheet:
     spaced = delimiter == " " or {cell[0] for cell in seconds if cell} == {" "}
     sheet = Sheet(file, layout, delimiter, spaced=spaced, in_place=True)
     is_tidy = (
-        file.encoding in ("utf-8", "utf-8-sig")
-        and (options.skip or 0) + layout.start == (0 if options.no_header else 1)
+        (options.skip or 0) + layout.start == (0 if options.no_header else 1)
         and not spaced
         and b"\0" not in file.head(_HEAD_SIZE)
+        # DuckDB takes the first line break, even a quoted one, for the way that all rows end.
+        and head[0].count('"') % 2 == 0
+        and _last_line_fits(file)
     )
-    if is_tidy:  # DuckDB drops a last line that overflows its buffer, without a word.
-        size, tail = file.end(_LINE_LIMIT)
-        is_tidy = size <= _LINE_LIMIT or b"\n" in tail.rstrip()
     return sheet if is_tidy else tidied(sheet, options)
+
+
+def _last_line_fits(file: Stored) -> bool:
+    """DuckDB drops a last line that overflows its buffer, without a word."""
+    size, tail = file.end(_LINE_LIMIT)
+    return size <= _LINE_LIMIT or b"\n" in tail.rstrip()
 
 
 def tidied(sheet: Sheet, options: File) -> Sheet:
     """A tidy copy, or an error that names the line that stands in the way."""
-    # Outside the standard, tab-separated files use no quoting and others use backslashes.
-    other = {"quoting": csv.QUOTE_NONE} if sheet.delimiter == "\t" else {"escapechar": "\\"}
-    problems = []
-    for quoting in ({}, other):
-        try:
-            return copied(sheet.file, _rows(sheet, options, quoting), sheet.layout, sheet.delimiter)
-        except csv.Error as error:
-            problems.append(error)
-    raise SourceError(str(problems[0]))
+    try:
+        return copied(sheet.file, _rows(sheet, options), sheet.layout, sheet.delimiter)
+    except _StrayQuote:
+        # Outside the standard, tab-separated files use no quoting and others use backslashes.
+        other = {"quoting": csv.QUOTE_NONE} if sheet.delimiter == "\t" else {"escapechar": "\\"}
+        with suppress(_StrayQuote):
+            return copied(sheet.file, _rows(sheet, options, **other), sheet.layout, sheet.delimiter)
+        raise
 
 
 def copied(
@@ -85,7 +95,7 @@ def copied(
     mended = defaultdict(list)
     with path.open("w", encoding="utf-8", newline="") as copy:
         writer = csv.writer(copy, delimiter=delimiter)
-        writer.writerow(layout.names)
+        writer.writerow(range(width))  # Not the names, which may hold line breaks.
         for line, row in body(rows, layout, file.name):
             used = extent(row)
             if used > width + layout.strays:
@@ -107,23 +117,26 @@ def copied(
 
 
 def _delimiter(head: list[str], wanted: Collection[str]) -> str:
-    """The one that brings out the wanted names, and splits the most rows alike."""
+    """The one that brings out the wanted names, and splits the most rows alike.
 
-    def fit(delimiter: str) -> tuple[int, int, int]:
-        rows = _split(head, delimiter) if delimiter in "".join(head) else []
-        widths = [len(row) for row in rows if len(row) > 1]
-        usual = mode(widths or [1])
-        return max((known(row, wanted) for row in rows[:30]), default=0), widths.count(usual), usual
-
-    best = max(_DELIMITERS, key=fit)
-    rows = [row for row in _split(head, best) if extent(row)]
-    if not rows or mode(map(len, reversed(rows))) > 1 or len(rows[0]) > 1:
-        names = next((row for row in rows if known(row, wanted)), None)
-        if not names or len(names) > 1:
-            return best
-    # In a file of one column, commas and spaces are part of the sentences.
+    Libraries cannot be told the names, and so are misled by titles and by commas in sentences.
+    """
+    fits = {each: _fit(_split(head, each), wanted) for each in _DELIMITERS}
+    best = max(fits, key=fits.__getitem__)
+    names, _, width = fits[best]
+    if width > 1:
+        return best
     is_aligned = len({len(row) for row in _split(head, " ") if row}) == 1
-    return " " if is_aligned and len(rows[0]) == 1 and not known(rows[0], wanted) else "\x1f"
+    return " " if is_aligned and not names else _NO_DELIMITER
+
+
+def _fit(rows: list[list[str]], wanted: Collection[str]) -> tuple[int, int, int]:
+    """The number of wanted names, of rows that are split to the table's width, and that width."""
+    rows = [row for row in rows if extent(row)] or [[]]
+    header = max(rows[:30], key=lambda row: known(row, wanted))
+    names, widths = known(header, wanted), [len(row) for row in reversed(rows)]
+    width = len(header) if names or mode(widths) == 1 else mode(widths)
+    return names, widths.count(width) if width > 1 else 0, width
 
 
 def _split(head: list[str], delimiter: str, spaced: bool = True) -> list[list[str]]:
@@ -135,7 +148,7 @@ def _reader(lines: Iterable[str], delimiter: str, spaced: bool, **dialect: Any) 
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, **dialect)
 
 
-def _rows(sheet: Sheet, options: File, quoting: Any) -> Iterator[tuple[int, Row]]:
+def _rows(sheet: Sheet, options: File, **quoting: Any) -> Iterator[tuple[int, Row]]:
     """Each row with the line that it starts on."""
     line = first = (options.skip or 0) + 1
     reader = _reader(
@@ -150,7 +163,7 @@ def _rows(sheet: Sheet, options: File, quoting: Any) -> Iterator[tuple[int, Row]
             yield line, row
             line = first + reader.line_num
     except csv.Error as error:
-        raise csv.Error(
+        raise _StrayQuote(
             f"Line {line} of {sheet.file.name} has a quote that is not closed where its field "
             'ends. A quote inside a quoted field is written twice: "5"" nail".'
         ) from error

@@ -3,6 +3,7 @@
 import lzma
 import re
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -27,11 +28,13 @@ from nbsql.sql.columns import fold_case
 _sql = Template("sources/relations")
 
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile)
+_BINARY = ("parquet", "workbook", "tar")
 _SIGNATURES = {
     "parquet": rb"PAR1[\x00-\x1f]",
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "tar": rb"(?s).{257}ustar(\x0000|  \0)",
     "json": rb'\s*(\[\s*)?\{\s*"',
-    "fasttext": rb"\s*__label__\S+[ \t]",
+    "fasttext": rb"\s*(__label__\S+[ \t]|\S.*[^\n,;] __label__\S+\s)",
     "arff": rb"(?i)\s*(%[^\n]*\n\s*)*@relation\s",
 }
 
@@ -47,7 +50,6 @@ class _Aside(Session):
 
 
 def open_file(session: Session, options: File, purpose: Purpose) -> Source:
-    purpose = replace(purpose, verbatim=options.verbatim)
     try:
         files = paths.find(options)
         with closing(getattr(session.con, "cursor", duckdb.connect)()) as con:
@@ -65,15 +67,16 @@ def _open(session: Session, files: Sequence[Stored], options: File, purpose: Pur
     if Path(options.path).expanduser().is_dir():
         return _open_sheets(session, [corpora.folder(files, options)], options, purpose)
     files = [file.unpacked() for file in files]
+    files = [f if _format(f) in _BINARY else f.in_utf8(options.encoding) for f in files]
     format, *others = sorted(set(map(_format, files)))
     if others:
         raise SourceError(f"{options} matches files of several formats: {[format, *others]}.")
+    if format == "tar":
+        raise SourceError(f"{options} is a tar archive. Unpack it, and name a file or folder.")
     if format == "parquet":
         return _open_parquet(session, files, options, purpose)
-    if format != "workbook":
-        files = [file.as_text(options.encoding) for file in files]
     if format == "json":
-        return _open_json(session, list(map(records.in_utf8, files)), options, purpose)
+        return _open_json(session, files, options, purpose)
     if format in ("fasttext", "arff"):
         sheets = list(map(corpora.arff if format == "arff" else corpora.fasttext, files))
     else:
@@ -87,7 +90,7 @@ def _open(session: Session, files: Sequence[Stored], options: File, purpose: Pur
 
 def _format(file: Stored) -> str:
     """By the contents first, since a pipe has no name and exports are often misnamed."""
-    head = file.head(1 << 16).removeprefix(b"\xef\xbb\xbf")
+    head = file.head(1 << 16).removeprefix(BOM_UTF8)
     found = [format for format, start in _SIGNATURES.items() if re.match(start, head)]
     named = re.findall(r"\.(?:nd)?(parquet|json|arff)l?(?:\.\w{2,3})?$", file.name.lower())
     return str([*found, *named, "delimited"][0])
@@ -139,6 +142,8 @@ def _open_sheets(
 def _open_json(
     session: Session, files: Sequence[Stored], options: File, purpose: Purpose
 ) -> Source:
+    # DuckDB does not see a list of records behind a byte order mark.
+    files = [f.decoded("utf-8-sig") if f.head(3) == BOM_UTF8 else f for f in files]
     as_text = [fold_case(column.name) for column in purpose.expected if column.family == "text"]
     relation, columns = records.rows_of(session, files, purpose.names, as_text)
     strings, mixed = ([c.name for c in columns if c.type == type] for type in ("VARCHAR", "TEXT"))

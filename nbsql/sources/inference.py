@@ -25,7 +25,6 @@ class Purpose:
 
     expected: Sequence[Column] = ()
     labels: Collection[str] = ()
-    verbatim: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -36,7 +35,7 @@ def typed(session: Session, rows: TextRows, options: File, purpose: Purpose) -> 
     """The rows with types. A column whose meaning is unclear stays text, and is a doubt."""
     inference = _Inference(session, rows, options, purpose)
     parsed, doubts = {}, {}
-    for name in inference.trained if purpose.verbatim else rows.untyped:
+    for name in inference.trained if options.verbatim else rows.untyped:
         try:
             if (value := inference.value(name)) != identifier(name):
                 parsed[name] = value
@@ -45,7 +44,7 @@ def typed(session: Session, rows: TextRows, options: File, purpose: Purpose) -> 
                 raise
             doubts[name] = str(doubt)
     relation = rows.relation
-    if parsed and not purpose.verbatim:
+    if parsed and not options.verbatim:
         relation, parsed = _sql.converted(relation, rows.names, parsed), {}
     columns = tuple(
         replace(column, notation=str(inference.notations.get(column.name, "")))

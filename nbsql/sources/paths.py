@@ -16,7 +16,7 @@ import tempfile
 import uuid
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -31,8 +31,8 @@ _DATA_SUFFIX = r"\.(csv|tsv|tab|txt|parquet|json|jsonl|ndjson|xlsx|xlsm|xls|ods|
 # Left to choose among all single-byte encodings, a detector is mostly wrong on a few accents.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _DETECTED_BYTES = 16_000_000
-# Ctrl-A delimiters and colour codes would make text look binary.
-_CONTROLS_AS_SPACES = bytes.maketrans(b"\x01\x1b\x1f", b"   ")
+# Ctrl-A delimiters, a closing Ctrl-Z and colour codes would make text look binary.
+_CONTROLS_AS_SPACES = bytes.maketrans(b"\x01\x1a\x1b\x1f", b"    ")
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,6 @@ class Stored:
     path: Path
     name: str
     """The path as the user gave it."""
-
-    encoding: str = "utf-8"
 
     @property
     def pattern(self) -> str:
@@ -79,29 +77,38 @@ class Stored:
             return stream.tell(), tail
 
     def lines(self, skip: int | None = None) -> Iterator[str]:
-        """Without the NULs of fixed-width exports, or the byte order marks of joined files."""
-        with io.TextIOWrapper(self.open_bytes(), self.encoding, newline="") as text:
+        """Without the NULs of fixed-width exports, or the marks that open and close a file."""
+        with io.TextIOWrapper(self.open_bytes(), "utf-8", newline="") as text:
             for line in islice(text, skip, None):
-                yield line.replace("\0", "").removeprefix("\ufeff")
+                yield line.replace("\0", "").strip("\ufeff\x1a")
 
-    def as_text(self, encoding: str | None) -> "Stored":
-        """With the encoding given, or else the one that chardet finds."""
-        if encoding is None:
-            import chardet
+    def in_utf8(self, encoding: str | None) -> "Stored":
+        """Itself, or a copy if the encoding given or found is another."""
+        encoding = encoding or self._encoding()
+        is_utf8 = codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
+        return self if is_utf8 else self.decoded(encoding)
 
-            head = self.head(_DETECTED_BYTES).translate(_CONTROLS_AS_SPACES)
-            found = chardet.detect(head, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS)
-            if (encoding := found["encoding"]) is None:
-                raise SourceError(
-                    f"{self.name} does not look like text. If it is, give {option('encoding')}."
-                )
-            if encoding == "Windows-1252":
-                _log.warning(
-                    f"{self.name} is not UTF-8 and is read as {encoding}. "
-                    f"If its letters look wrong, give {option('encoding')}."
-                )
-        name = codecs.lookup(encoding).name
-        return replace(self, encoding="utf-8" if name == "ascii" else name)
+    def decoded(self, encoding: str) -> "Stored":
+        with self.open_bytes() as stream:
+            text = io.TextIOWrapper(stream, encoding, newline="")
+            with (path := private_file()).open("w", encoding="utf-8", newline="") as copy:
+                shutil.copyfileobj(text, copy)
+        return Stored(path, self.name)
+
+    def _encoding(self) -> str:
+        import chardet
+
+        head = self.head(_DETECTED_BYTES).translate(_CONTROLS_AS_SPACES)
+        found = chardet.detect(head, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS)
+        advice = f"give {option('encoding')}."
+        if (encoding := found["encoding"]) is None:
+            raise SourceError(f"{self.name} does not look like text. If it is, {advice}")
+        if encoding == "Windows-1252":
+            _log.warning(
+                f"{self.name} is not UTF-8 and is read as {encoding}. "
+                f"If its letters look wrong, {advice}"
+            )
+        return encoding
 
     def unpacked(self) -> "Stored":
         """The contents of a bzip2, xz or zip file. Any other file, or a workbook, is itself."""
@@ -111,7 +118,9 @@ class Stored:
         if not (self.head(4) == b"PK\x03\x04" and zipfile.is_zipfile(self.path)):
             return self
         with zipfile.ZipFile(self.path) as archive:
-            names = [n for n in archive.namelist() if not re.search("^__MACOSX|/$", n)]
+            names = [
+                n for n in archive.namelist() if not re.search(r"^__MACOSX|(^|/)\.[^/]*$|/$", n)
+            ]
             if {"[Content_Types].xml", "mimetype"} & set(names):
                 return self
             if len(names) != 1:

@@ -7,7 +7,7 @@ from typing import Any
 
 from nbsql.errors import DatabaseError, SourceError
 from nbsql.sources.layout import known
-from nbsql.sources.paths import Stored, private_file
+from nbsql.sources.paths import Stored
 from nbsql.sql import Column, Session, Sql, Template
 from nbsql.sql.columns import fold_case
 
@@ -39,8 +39,11 @@ def rows_of(
         found = session.rows(_sql.structures(records := _sql.json(*scan, min(length, 2**31))))
     fields = _fields(found, files[0].name)
     if sum(count for _, count, _ in found) == len(files) and not known(_dotted(fields), wanted):
-        if len(lists := [keys for keys, type in fields.items() if type == "JSON[]"]) == 1:
-            records = _sql.json_list(records, _pointer(lists[0]))
+        lists = [_sql.json_list(records, _pointer(k)) for k in fields if fields[k] == "JSON[]"]
+        if len(lists) > 1:
+            lists = [each for each in lists if _has_columns(session, each, wanted)]
+        if len(lists) == 1:
+            [records] = lists
             fields = _fields(found := session.rows(_sql.structures(records)), files[0].name)
         elif all("[" in type or any(map(str.isdigit, keys[:2])) for keys, type in fields.items()):
             raise SourceError(f"{files[0].name} {_NO_RECORDS}")
@@ -62,12 +65,9 @@ def rows_of(
     return _sql.json_fields(records, list(map(_pointer, fields)), pairs), columns
 
 
-def in_utf8(file: Stored) -> Stored:
-    if file.encoding == "utf-8":
-        return file
-    with (copy := private_file()).open("w", encoding="utf-8") as out:
-        out.writelines(file.lines())
-    return Stored(copy, file.name)
+def _has_columns(session: Session, records: Sql, wanted: Collection[str]) -> bool:
+    structures = [json.loads(text) for text, *_ in session.rows(_sql.structures(records))]
+    return known(_dotted(dict(_leaves(structures, ()))), wanted) > 0
 
 
 def _fields(structures: Sequence[tuple[Any, ...]], file: str) -> dict[Keys, str]:

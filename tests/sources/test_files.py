@@ -45,6 +45,7 @@ SAVED = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "closing ctrl-z": CLEAN + "\x1a",
     "title": "Cities, 2024\n\n" + CLEAN,
     "padded title": "Cities,,,\nExported,today,,\n,,,\n" + CLEAN,
     "sep line": "sep=;\n" + SEMICOLONS,
@@ -114,6 +115,19 @@ def test_awkward_text(read, content, values):
 def test_a_broken_file_is_refused(read, content, message):
     with pytest.raises(SourceError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("title", ["", "Report\n", "Report, 2024\n\n"])
+@pytest.mark.parametrize("delimiter", ";\t|")
+def test_commas_in_every_cell_are_no_delimiter(read, title, delimiter):
+    content = title + "size, cm/y\n1,5/a\n2,5/b\n".replace("/", delimiter)
+    assert read(content, labels=["y"]) == {"size, cm": [1.5, 2.5], "y": ["a", "b"]}
+
+
+@pytest.mark.parametrize("title", ["", "Report\r\n"])
+def test_a_name_may_hold_a_line_break(read, title):
+    content = title + '"size\n(cm)",y\r\n1,a\r\n2,b\r\n'
+    assert read(content) == {"size\n(cm)": [1, 2], "y": ["a", "b"]}
 
 
 def test_options_settle_the_layout(read):
@@ -196,6 +210,7 @@ def test_an_unclear_column_stops_only_those_who_use_it(tmp_path):
     ("content", "warning"),
     [
         (column("5 kg", "6 kg"), "carry a unit"),
+        (column("$1.2K", "$3M"), "carry a unit"),
         (column(*"12345", "6+"), "'6+' among numbers"),
         (CLEAN + "Total,1204.75,,\n", "sums the others"),
         (SAVED["title"], "Cities"),

@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import re
+import tarfile
 import zipfile
 
 import duckdb
@@ -121,7 +122,7 @@ def test_a_second_header_is_pointed_out(read, caplog):
 @pytest.mark.parametrize(
     "content",
     [
-        zipped(**{"mail.csv": MAIL_CSV, "__MACOSX/._mail.csv": "x"}),
+        zipped(**{"mail.csv": MAIL_CSV, "__MACOSX/._mail.csv": "x", ".DS_Store": "x"}),
         bz2.compress(MAIL_CSV),
         lzma.compress(MAIL_CSV),
         "__label__spam win now\n\nsee you __label__ham\n",
@@ -133,6 +134,37 @@ def test_a_second_header_is_pointed_out(read, caplog):
 )
 def test_other_formats(read, content):
     assert read(content, "mail", labels=["label"]) == MAIL
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "win now __label__spam\nsee you __label__ham\n",
+        "__label__spam win now\n__label__ham see you\n".encode("utf-16"),
+        "@relation m\n@attribute text string\n@attribute label {spam,ham}\n@data % two rows\n"
+        "'win now' , spam % sure\n'see you'\tham\n",
+        json.dumps({"schema": {"fields": [{"name": "text"}]}, "data": RECORDS}),
+        json.dumps(RECORDS).encode("utf-16"),
+    ],
+    ids=["label last", "fastText in UTF-16", "ARFF comments", "two lists", "JSON in UTF-16"],
+)
+def test_other_spellings_of_formats(read, content):
+    assert read(content, "mail", labels=["label"]) == MAIL
+
+
+def test_a_tar_archive_is_named(read, tmp_path):
+    with tarfile.open(tmp_path / "d.tgz", "w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("mail.csv"))
+    with pytest.raises(SourceError, match=r"tar archive\. Unpack"):
+        read(None, "d.tgz")
+
+
+def test_a_folder_above_the_classes_is_pointed_out(read, tmp_path, caplog):
+    for name in ("train/spam/1.txt", "test/ham/1.txt"):
+        (path := tmp_path / "mail" / name).parent.mkdir(parents=True)
+        path.write_text("hello")
+    read(None, "mail")
+    assert "are 'test', 'train'" in caplog.text
 
 
 def test_arff_keeps_its_declared_types(read):
