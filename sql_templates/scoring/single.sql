@@ -11,6 +11,14 @@ SELECT {{ decided_index(decision) }}, {{ probability(classes, decision) }}, {{ a
 FROM {{ chain.last }} AS r
 {% endmacro %}
 
+{# A join with up to this many terms looks each up in the index. #}
+{% macro index(table, rows) %}
+CREATE TEMP TABLE {{ table }} AS SELECT *, hash(feature, key) AS id FROM ({{ rows }});
+CREATE INDEX nb__by_id ON {{ table }} (id);
+SET dynamic_or_filter_threshold = 2000;
+SET enable_progress_bar = false
+{% endmacro %}
+
 {% macro prepare(number, query) %}
 PREPARE score{{ number }} AS
 {{ query }}
