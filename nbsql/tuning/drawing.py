@@ -39,6 +39,7 @@ class Draw:
     """Distinct rows in a random order. Rare classes are over-represented."""
 
     rows: WeightedRows
+    """They are `weighted` if the input was."""
     identity: list[Column]
     """The columns that tell the rows apart."""
     positions: Integers
@@ -81,7 +82,7 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
         numbered, columns, extras, classes.relation, boosts, reading.texts, size, _MOST_TEXT_BYTES
     )
     table = rows.session.scratch("drawn", query)
-    drawn = replace(rows, relation=table, columns=(*columns, *extras), weighted=True, numbered=True)
+    drawn = replace(rows, relation=table, columns=(*columns, *extras), numbered=True)
     read = {cast.column.name for cast in reading.casts}
     hashed = list(dict.fromkeys([*reading.ids, *(c for c in columns if c.name not in read)]))
     positions, indexes, weights, priorities, offered, _, *cells = _fetch(drawn, reading, hashed)

@@ -90,14 +90,13 @@ class Sample:
         drawn = self.draw.rows
         positions, weights = self.draw.positions[self.sources], self.weights * self.unit
         query = _sql.arranged(drawn.relation, positions, weights, self.folds)
-        return replace(drawn, relation=drawn.session.scratch("tuning", query), size=len(self))
+        table = drawn.session.scratch("tuning", query)
+        return replace(drawn, relation=table, size=len(self), weighted=True)
 
 
 def deal(draw: Draw, classes: Classes, groups: Floats | None, times: Floats | None) -> Sample:
     """A group's rows share a fold. With `times`, the folds follow each other."""
-    columns = {cast.column.name: each for cast, each in reversed(draw.values.items())}
-    columns |= {c.name: draw.hashes[c.name] for c in draw.identity if c.name not in columns}
-    support = observations(draw, list(columns.values()))
+    support = observations(draw)
     unit = float(draw.weights.sum() / support.sum())
     weights = draw.weights * draw.boosts[draw.labels] / draw.inclusion
     weights *= support.sum() / weights.sum()

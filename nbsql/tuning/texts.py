@@ -84,4 +84,6 @@ def _views(sample: Sample, feature: Feature, name: str, trial: str | None) -> li
             smoothed = (view.with_settings(typical=typical),)
             option.append(Candidate(smoothed, Role.TERMS, plain, trial=trial))
             option.append(Candidate(smoothed, Role.WEIGHTED_TERMS, weighted, trial=trial))
+    if not sample.judged:
+        return options[0]
     return min(options, key=lambda option: round(Fit.of(sample, option).loss))

@@ -247,3 +247,12 @@ def test_a_large_update_leaves_a_tiny_fit_no_worse(con, seed):
     model, new = auto(con, mixed(30, seed).drop_columns("id")), mixed(2000, 10)
     before = model.evaluate(new).accuracy
     assert model.update(mixed(8000, 11)).evaluate(new).accuracy >= before - 0.01
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_rows_that_repeat_by_nature_are_learnt(con, noise):
+    random = np.random.default_rng(0)
+    product = random.integers(0, 200, 4000)
+    y = (random.random(200) < 0.5)[product] ^ (random.random(4000) < noise)
+    table = rows(product=map("p{}".format, product), brand=map("b{}".format, product // 4), y=y)
+    assert plan_of(auto(con, table)).estimated_accuracy == pytest.approx(1 - noise, abs=0.02)

@@ -151,6 +151,6 @@ def test_classic_says_how_to_use_a_column_that_only_its_gaps_vary(con, mark):
 
 
 def test_a_time_of_day_is_a_measurement(con):
-    times = [datetime.time(hour, minute) for hour in range(24) for minute in (0, 20, 40)]
+    times = [datetime.time(hour, minute) for minute in (0, 20, 40) for hour in range(24)]
     model = auto(con, rows(at=times, y=[each.hour >= 12 for each in times]))
     assert model.predict_one({"at": "23:55"}).probabilities[True] > 0.8

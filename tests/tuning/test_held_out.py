@@ -7,10 +7,10 @@ import pyarrow as pa
 import pytest
 
 from nbsql.counting import count, measure_idf
-from nbsql.scoring.explanation import contributions_query
+from nbsql.scoring.explanation import PRIOR, explanation_query
 from nbsql.scoring.inputs import Input
 from nbsql.scoring.scorer import fresh_scorer
-from nbsql.sql import Sql, identifier
+from nbsql.sql import Sql, literal
 from nbsql.tuning import interactions, tuner
 from nbsql.tuning.axes import axis_of
 from nbsql.tuning.candidates import Candidate, Role
@@ -28,10 +28,13 @@ def scored_by_duckdb(sample, plan, features, fold):
     )
     statistics = count(rest, features, measure_idf(rest, features))
     scorer = fresh_scorer(session, replace(plan, features=tuple(features)), statistics)
-    query = contributions_query(scorer, Input.of_training(held), identifier("nb__example"))
+    query = explanation_query(
+        scorer, Input.of_training(held), literal(["nb__example"]), detail=True
+    )
     found = np.zeros((len(features), len(sample.classes), len(sample)))
-    for row, feature, label, contribution in session.rows(query):
-        found[int(feature), sample.classes.labels.index(label), row] += contribution
+    for row, _, feature, _, label, contribution in session.rows(query):
+        if feature != PRIOR:
+            found[int(feature), sample.classes.labels.index(label), row] += contribution
     return found[:, :, sample.folds == fold]
 
 
