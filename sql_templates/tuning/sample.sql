@@ -59,7 +59,9 @@ FROM (
 
 {# The drawn rows as NumPy has arranged them: numbered from 0, each with a fold. #}
 {% macro arranged(drawn, positions, weights, folds) %}
-SELECT nb__arranged.* EXCLUDE (nb__position), nb__drawn.* EXCLUDE (nb__row, nb__weight)
+SELECT
+    nb__arranged.* EXCLUDE (nb__position),
+    nb__drawn.* EXCLUDE (nb__row, nb__weight, nb__content, nb__index, nb__priority, nb__offered)
 FROM (
     SELECT
         unnest({{ positions | integers }}) AS nb__position,
