@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from nbsql.tuning.arrays import Flags, Floats, ranks, totals
-from nbsql.tuning.sample import FOLDS
 from nbsql.tuning.search import Fit
 from nbsql.tuning.weights import Objective, Penalty, softmax
 
@@ -25,7 +24,7 @@ class Verdict(NamedTuple):
 
 def judge(fit: Fit) -> Verdict:
     """On rows that were held out of the counts, the trees and the weights alike."""
-    sample, honest = fit.sample, fit.on_unseen_rows
+    sample, honest = fit.sample, fit.on_unseen_rows()
     evidence = honest.objective.fresh_evidence(honest.weights)
     scaling = Objective(sample, [evidence], [Penalty(1, _SHARPNESS_RIDGE)])
     sharpness = min(float(scaling.minimise(np.ones(1))[0]), _MOST_SHARPNESS)
@@ -33,7 +32,7 @@ def judge(fit: Fit) -> Verdict:
     # The classes are as common again as they are among all the rows.
     votes = sample.votes[: sample.judged] / sample.draw.boosts[labels]
     if sample.in_time_order:
-        votes = votes * (folds > min(folds.max(), FOLDS) - _LATEST_FOLDS)
+        votes = votes * (folds > folds.max() - _LATEST_FOLDS)
     log_priors = np.log(np.maximum(sample.classes.priors, 1e-300))[:, None]
     probabilities = softmax(sharpness * evidence + log_priors)
     accuracy = np.average(np.round(probabilities, 9).argmax(axis=0) == labels, weights=votes)
@@ -46,9 +45,9 @@ def judge(fit: Fit) -> Verdict:
 
 def _roc_auc(scores: Floats, is_positive: Flags, votes: Floats) -> float | None:
     """How often a positive row outranks a negative one. A tie counts half."""
-    places = ranks(np.round(scores, 12))
+    positions = ranks(np.round(scores, 12))
     positives, negatives = (
-        totals(places, votes * side, places.max() + 1) for side in (is_positive, ~is_positive)
+        totals(positions, votes * side, positions.max() + 1) for side in (is_positive, ~is_positive)
     )
     pairs = positives.sum() * negatives.sum()
     won = positives @ (np.cumsum(negatives) - negatives / 2)

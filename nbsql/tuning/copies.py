@@ -20,7 +20,8 @@ def observations(draw: Draw) -> Floats:
     Rows repeat by nature where their columns have few combinations. Any other repeat is one
     observation, which must not vouch for itself.
     """
-    size, weights = len(draw.labels), draw.weights
+    size = len(draw.labels)
+    weights: Floats = draw.weights
     if (weights == 1).all() or not draw.is_whole:
         return np.ones(size)
     codes = _codes(draw)
@@ -35,7 +36,7 @@ def observations(draw: Draw) -> Floats:
     # Copying never gives the same cells another class.
     conflicts = size - len({row.tobytes() for row in np.column_stack(codes)})
     if conflicts >= _LEAST_SHARE_OF_CONFLICTS * size:
-        return np.round(copies)
+        return np.round(copies).astype(np.float64)
     chance = np.exp(sum(np.log(np.bincount(each) / size)[each] for each in codes))
     expected = chance * size * np.median(copies)
     return np.where(copies <= _MOST_TIMES_EXPECTED * expected, np.round(copies), 1.0)

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -35,8 +37,9 @@ _TRUST_IN_OWN_ROWS = 0.85
 def for_covariance(sample: Sample, casts: Sequence[Cast]) -> Iterator[Candidate]:
     """Over the first of the `casts` that are measurements."""
     most = min(_MOST_COVARYING_COLUMNS, math.isqrt(_MOST_COVARIANCES // len(sample.classes)))
-    numbers = [(cast, sample.quantiles(cast).scale) for cast in casts if cast.form == "number"]
-    scales = {cast: scale for cast, scale in [each for each in numbers if each[1]][:most] if scale}
+    numbers = [cast for cast in casts if cast.form == "number"]
+    measured = ((cast, scale) for cast in numbers if (scale := sample.quantiles(cast).scale))
+    scales = dict(islice(measured, most))
     if len(scales) > 1:
         columns = [scale.standardise(sample.values(cast)) for cast, scale in scales.items()]
         lows, highs, centres, deviations = zip(*scales.values(), strict=True)
@@ -50,9 +53,8 @@ def for_pairs(sample: Sample, casts: Sequence[Cast], errors: Floats) -> Iterator
     """Grids over two of the first `casts`, where the model's `errors` ask for one."""
     axes = can_split([axis_of(sample, cast, _PAIR_BINS) for cast in casts[:_MOST_PAIRED_COLUMNS]])
     for pair in best_pairs(sample, axes, errors):
-        feature, contributions, leaves = _counted(sample, grid(sample, pair))
-        if feature:
-            yield Candidate((feature,), Role.RULES, contributions, leaves=leaves)
+        if (candidate := _as_candidate(sample, grid(sample, pair))).features:
+            yield candidate
 
 
 class Forest:
@@ -80,17 +82,19 @@ class Forest:
         roots = grow(sample, self._axes, bags, emphasis, self._depth, random)
         self._depth += 1
         for half, *pair in zip(halves, roots[::2], roots[1::2], strict=True):
-            twins = [_counted(sample, root) for root in pair]
-            unseen = np.where(half[: sample.judged], twins[1][1], twins[0][1])
-            for feature, own, leaves in twins:
-                if feature:
-                    mixed = unseen + _TRUST_IN_OWN_ROWS * (own - unseen)
-                    yield Candidate((feature,), Role.RULES, mixed, unseen=unseen, leaves=leaves)
+            first, second = (_as_candidate(sample, root) for root in pair)
+            unseen = np.where(half[: sample.judged], second.contributions, first.contributions)
+            for twin in (first, second):
+                if twin.features:
+                    mixed = unseen + _TRUST_IN_OWN_ROWS * (twin.contributions - unseen)
+                    yield replace(twin, contributions=mixed, unseen=unseen)
 
 
-def _counted(sample: Sample, root: Node) -> tuple[Feature | None, Floats, int]:
-    """A tree's feature unless it is only a leaf, its contributions, and how many leaves it has."""
+def _as_candidate(sample: Sample, root: Node) -> Candidate:
+    """A tree that is only a leaf has no feature."""
     pseudo_rows = max(2.0, math.sqrt(len(sample.classes)))
+    feature = as_feature(root, sample.shrinkage(pseudo_rows))
     leaves = leaves_of(root, len(sample))
     contributions = held_out.of_cells(sample, leaves, pseudo_rows)
-    return as_feature(root, sample.shrinkage(pseudo_rows)), contributions, int(leaves.max()) + 1
+    features = (feature,) if feature else ()
+    return Candidate(features, Role.RULES, contributions, leaves=int(leaves.max()) + 1)

@@ -17,7 +17,9 @@ _LEAST_ROWS = 20
 _LEAST_DISTINCT_SHARE = 0.999
 _MOST_NUMBERS_PER_ROW = 1.5
 _MOST_LATECOMERS = 0.01
-_MOST_OVERLAP = 0.2
+_MOST_OVERLAP = 0.02
+# A day may hold the end of one class and the start of the next.
+_MOST_OVERLAP_IN_TIME = 0.2
 
 
 class Order(Enum):
@@ -36,7 +38,8 @@ def order_of(draw: Draw, cast: Cast) -> Order | None:
     if len(values) < _LEAST_ROWS or not (is_time or (_are_serial(values) and not repeats)):
         return None
     in_file_order = _is_monotonic(values[np.argsort(draw.positions[present])])
-    in_runs = _come_in_runs(labels[np.argsort(values, kind="stable")])
+    overlap = _overlap(labels[np.argsort(values, kind="stable")])
+    in_runs = overlap < (_MOST_OVERLAP_IN_TIME if is_time else _MOST_OVERLAP)
     is_number = cast.form == "number" and not is_time
     consecutive = is_number and np.ptp(values) < _MOST_NUMBERS_PER_ROW * draw.population
     if in_file_order + in_runs + int(consecutive) > 1:
@@ -62,9 +65,9 @@ def _is_monotonic(values: Floats) -> bool:
     return bool(min(rises, falls) <= _MOST_LATECOMERS * max(rises, falls))
 
 
-def _come_in_runs(labels: Integers) -> bool:
-    """Whether each class is one stretch, but for some rows where two overlap."""
+def _overlap(labels: Integers) -> float:
+    """0 if each class is one stretch, and about 1 if they are shuffled."""
     sizes = np.bincount(labels)
     order = np.argsort(np.bincount(labels, np.arange(len(labels))) / np.maximum(sizes, 1))
     strays = np.count_nonzero(labels != np.repeat(order, sizes[order]))
-    return bool(strays < _MOST_OVERLAP * (len(labels) - sizes.max()))
+    return float(strays / (len(labels) - sizes.max())) if sizes.max() < len(labels) else 1.0

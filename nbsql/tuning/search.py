@@ -17,7 +17,8 @@ from nbsql.tuning.weights import Objective, Penalty
 _COLUMN_RIDGE = 10.0
 _RULES_RIDGE = 60.0
 _TEXT_RIDGE = 1.0
-_FIXED = 1e9
+_IMMOVABLE_RIDGE = 1e9
+
 # One of many that were tried must clear a bar, which grows as the noise in the loss does.
 _BAR = 0.1
 
@@ -82,12 +83,10 @@ class Fit:
     def beside(self, others: Sequence[Candidate]) -> Floats:
         """Weights for other candidates, while these stay as they are."""
         contributions = [self.evidence, *(each.contributions for each in others)]
-        penalties = [Penalty(1, _FIXED), *(Penalty(0, _COLUMN_RIDGE) for _ in others)]
-        return Objective(self.sample, contributions, penalties).minimise(np.eye(len(penalties))[0])[
-            1:
-        ]
+        penalties = [Penalty(1, _IMMOVABLE_RIDGE), *(Penalty(0, _COLUMN_RIDGE) for _ in others)]
+        start = np.append(1.0, np.zeros(len(others)))
+        return Objective(self.sample, contributions, penalties).minimise(start)[1:]
 
-    @property
     def on_unseen_rows(self) -> "Fit":
         """As if every tree met every row for the first time."""
         if all(each.unseen is None for each in self.candidates):
@@ -107,6 +106,7 @@ def after_trials(fit: Fit) -> Fit:
     for trial in filter(None, in_use):
         suspects = [each for each in fit.candidates if each.trial == trial]
         rest = fit.without(suspects)
+        # To lose a whole column, it must be useless. An extra must also pay for its time.
         is_whole_column = trial == suspects[0].features[0].columns[0].name
         least_gain = max(_LEAST_GAIN_IN_A_TRIAL, 0 if is_whole_column else _worthwhile_gain(fit))
         fit = fit if rest.loss - fit.loss >= least_gain else rest
@@ -142,7 +142,7 @@ def _pruned(fit: Fit) -> Fit:
 
 def _if_confirmed(plain: Fit, with_rules: Fit) -> Fit:
     """The rules, as far as their gain holds on rows that they have not seen."""
-    honest = with_rules.on_unseen_rows
+    honest = with_rules.on_unseen_rows()
     gain, apparent_gain = plain.loss - honest.loss, plain.loss - with_rules.loss
     if gain < _worthwhile_gain(plain):
         return plain

@@ -64,6 +64,7 @@ def find_group(
 
 def leave_out(plan: Plan, reasons: dict[str, str]) -> Plan:
     """Without the features of these names."""
+    reasons = {name: "the time" if name == plan.time else why for name, why in reasons.items()}
     features = tuple(feature for feature in plan.features if feature.name not in reasons)
     return replace(plan, features=features, left_out={**plan.left_out, **reasons})
 

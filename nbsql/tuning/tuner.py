@@ -59,11 +59,8 @@ def tune(
         judged, most_weights = _budget(sample, offered)
         sample = replace(sample, judged=judged, textbook=plan.smoothing if textbook else None)
         offers = _offers(sample, plan, open_names, optional, orders)
-        singles = (
-            list(offers)
-            if offered <= most_weights or not judged
-            else shortlist(sample, offers, most_weights)
-        )
+        is_wide = judged and offered > most_weights
+        singles = shortlist(sample, offers, most_weights) if is_wide else list(offers)
     if not judged:  # No class has a second row to test the first on.
         return _with_features(plan, dict.fromkeys(singles, 1.0))
     _log.info("Weighing %d features", len(singles))

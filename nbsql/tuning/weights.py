@@ -139,7 +139,7 @@ class Objective:
         """The covariance of the terms under each row's probabilities, summed over rows."""
         is_binary = len(probabilities) == 2
         scales = np.sqrt(self._votes * (probabilities.prod(axis=0) if is_binary else probabilities))
-        # Single precision halves the time, and can only bend the path to the same minimum.
+        # Single precision halves the time. With the jitter it only bends the path to the minimum.
         spreads = np.empty((among.sum(), scales.size), dtype=np.float32)
         for spread, term in zip(spreads, compress(self._terms, among), strict=True):
             away = (

@@ -12,10 +12,11 @@
 WITH nb__distinct AS (
     SELECT
         hash(nb__class{% for column in columns %}, {{ content(column) }}{% endfor %}) AS nb__content,
-        any_value(nb__class) AS nb__class,
+        any_value(nb__index) AS nb__index,
         min(nb__row) AS nb__row,
         sum(nb__weight)::DOUBLE AS nb__weight
-    FROM {{ rows }}
+    FROM {{ rows }} AS nb__rows
+    JOIN (SELECT class AS nb__class, class_index AS nb__index FROM {{ class_indexes }}) USING (nb__class)
     GROUP BY nb__content
 ),
 nb__drawn AS (
@@ -23,7 +24,6 @@ nb__drawn AS (
         nb__row, nb__weight, nb__content, nb__index,
         nb__weight * ({{ boosts | doubles }})[nb__index] / ((hash(nb__content) >> 11)::DOUBLE + 1) * 9007199254740992 AS nb__priority
     FROM nb__distinct
-    JOIN {{ class_indexes }} AS nb__classes(nb__class, nb__index) USING (nb__class)
     ORDER BY nb__priority DESC NULLS LAST, nb__content ASC NULLS LAST
     LIMIT {{ most_rows }}
 )

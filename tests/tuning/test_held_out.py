@@ -13,7 +13,7 @@ from nbsql.scoring.scorer import fresh_scorer
 from nbsql.sql import Sql, literal
 from nbsql.tuning import interactions, tuner
 from nbsql.tuning.axes import axis_of
-from nbsql.tuning.candidates import Candidate, Role
+from nbsql.tuning.candidates import Role
 from nbsql.tuning.pairs import grid
 from tests.helpers import mixed
 from tests.tuning.tables import auto
@@ -54,11 +54,10 @@ def test_held_out_contributions_are_the_scorers(con, monkeypatch, weight):
         singles = list(offer(sample, plan, *rest))
         casts = list(dict.fromkeys(each.cast for each in singles if each.cast))
         pair = axis_of(sample, casts[0], 4), axis_of(sample, casts[1], 4)
-        tree, contributions, _ = interactions._counted(sample, grid(sample, pair))
         candidates = [
             *singles,
             *interactions.for_covariance(sample, casts),
-            Candidate((tree,), Role.RULES, contributions),
+            interactions._as_candidate(sample, grid(sample, pair)),
         ]
         features = [as_scored(each, str(number)) for number, each in enumerate(candidates)]
         found = scored_by_duckdb(sample, plan, features, fold=3)
