@@ -1,9 +1,11 @@
 {# The tuning sample: see tuning/drawing.py. #}
 {% from "data/casts.sql" import define %}
 
-{# An enum's hash would follow the order of its members. #}
+{# A hash follows the collation of any text inside, and the order of an enum's members. The text
+   of a zoned time follows the caller's TimeZone. #}
 {% macro content(column) %}
-{{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR COLLATE C{% endif %}
+{% set as_it_is = column.family in ("integer", "float", "boolean", "time") or "WITH TIME ZONE" in column.type %}
+{{ column.name | name }}{% if not as_it_is %}::VARCHAR COLLATE C{% endif %}
 {% endmacro %}
 
 {# Priority sampling (Duffield, Lund and Thorup): the distinct rows with the largest weight / u.
