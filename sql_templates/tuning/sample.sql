@@ -1,9 +1,11 @@
 {# The tuning sample: see tuning/drawing.py. #}
 {% from "data/casts.sql" import define %}
 
-{# An enum's hash would follow the order of its members. #}
+{# A hash follows the collation of any text inside, and the order of an enum's members. The text
+   of a zoned time follows the caller's TimeZone. #}
 {% macro content(column) %}
-{{ column.name | name }}{% if column.family in ("text", "enum") %}::VARCHAR COLLATE C{% endif %}
+{% set as_it_is = column.family in ("integer", "float", "boolean", "time") or "WITH TIME ZONE" in column.type %}
+{{ column.name | name }}{% if not as_it_is %}::VARCHAR COLLATE C{% endif %}
 {% endmacro %}
 
 {# Priority sampling (Duffield, Lund and Thorup): the distinct rows with the largest weight / u.
@@ -12,10 +14,11 @@
 WITH nb__distinct AS (
     SELECT
         hash(nb__class{% for column in columns %}, {{ content(column) }}{% endfor %}) AS nb__content,
-        any_value(nb__class) AS nb__class,
+        any_value(nb__index) AS nb__index,
         min(nb__row) AS nb__row,
         sum(nb__weight)::DOUBLE AS nb__weight
-    FROM {{ rows }}
+    FROM {{ rows }} AS nb__rows
+    JOIN (SELECT class AS nb__class, class_index AS nb__index FROM {{ class_indexes }}) USING (nb__class)
     GROUP BY nb__content
 ),
 nb__drawn AS (
@@ -23,7 +26,6 @@ nb__drawn AS (
         nb__row, nb__weight, nb__content, nb__index,
         nb__weight * ({{ boosts | doubles }})[nb__index] / ((hash(nb__content) >> 11)::DOUBLE + 1) * 9007199254740992 AS nb__priority
     FROM nb__distinct
-    JOIN {{ class_indexes }} AS nb__classes(nb__class, nb__index) USING (nb__class)
     ORDER BY nb__priority DESC NULLS LAST, nb__content ASC NULLS LAST
     LIMIT {{ most_rows }}
 )
@@ -59,7 +61,9 @@ FROM (
 
 {# The drawn rows as NumPy has arranged them: numbered from 0, each with a fold. #}
 {% macro arranged(drawn, positions, weights, folds) %}
-SELECT nb__arranged.* EXCLUDE (nb__position), nb__drawn.* EXCLUDE (nb__row, nb__weight)
+SELECT
+    nb__arranged.* EXCLUDE (nb__position),
+    nb__drawn.* EXCLUDE (nb__row, nb__weight, nb__content, nb__index, nb__priority, nb__offered)
 FROM (
     SELECT
         unnest({{ positions | integers }}) AS nb__position,
