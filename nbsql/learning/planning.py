@@ -24,6 +24,12 @@ def select_rows(session: Session, rows: TrainingRows, options: FitOptions) -> Se
         raise OptionError("Name the column to predict, with target= (--target).")
     source = rows.open(session, labels=options.spelt_columns)
     selection = select_columns(source.columns, options)
+    unasked = {n: why for n, why in source.left_out.items() if n not in selection.insisted}
+    selection = replace(
+        selection,
+        columns=[column for column in selection.columns if column.name not in unasked],
+        left_out=unasked | selection.left_out,
+    )
     held_out_by = [
         find_column(source.columns, name, f"{role} column")
         for role, name in (("group", options.group), ("time", options.time))
