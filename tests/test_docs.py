@@ -10,8 +10,10 @@ from pathlib import Path
 import duckdb
 import pytest
 
+import nbsql
+
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"(<!-- not run -->\n)?^```(python|sql|console)\n(.*?)^```", re.M | re.S)
 
 
@@ -57,6 +59,32 @@ def test_the_readme_shows_real_output(tmp_path, monkeypatch):
     assert [float(row[2]) for row in shown] == pytest.approx(
         [float(row[2]) for row in found], abs=0.05
     )
+
+
+def test_the_recipe_for_a_large_attached_model_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    messages = "SELECT ['hello', 'prize'][i % 2 + 1] || ' w' || i AS text, i % 2 AS spam"
+    with duckdb.connect("shop.duckdb") as shop:
+        rows = f"{messages} FROM range(6000) AS t(i)"
+        nbsql.fit(shop, "spam", rows, "spam", method="classic", kinds={"text": "text"})
+        assert shop.sql("SELECT unnest(weight_tables) FROM nb_spam.model").fetchall()
+    blocks = BLOCK.findall((ROOT / "docs/sql.md").read_text())
+    [recipe] = [code for *_, code in blocks if "search_path" in code]
+    with duckdb.connect() as con:
+        con.execute("CREATE TABLE inbox AS SELECT unnest(['hello', 'prize']) AS text")
+        assert [row[:2] for row in con.execute(recipe).fetchall()] == [("hello", 0), ("prize", 1)]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_linked_headings_exist(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text())
+    pairs = [(page.parent / (file or page.name), anchor) for file, anchor in links]
+    assert [(file, anchor) for file, anchor in pairs if anchor not in anchors(file)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Fits the model into the schema nb_churn. dbt stores what it returns: the features, ranked."""
+"""Fits the model into the schema nb_churn. dbt stores what it returns: the columns, ranked."""
 
 import nbsql
 
