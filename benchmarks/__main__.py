@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import accuracy, headline, importance, scale, shapes, small
+from benchmarks import accuracy, headline, importance, scale, shapes, small, sql_shapes
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
@@ -14,6 +14,7 @@ BENCHMARKS = {
         shapes.real_text,
         shapes.kinds,
         shapes.jobs,
+        sql_shapes.sql_shapes,
         scale.memory,
         scale.growth,
         accuracy.accuracy,

@@ -51,7 +51,7 @@ def fit(
     features, exclude: the columns to use, or to leave out. By default every usable one.
     method: "auto", tuned and calibrated; or "classic", the textbook model.
     kinds: `{column: kind}`, each a name such as "gaussian" or an object such as `Binned(...)`.
-    alpha, smoothing_k: P = (n + alpha) / (N + alpha * k), by default with 1 and the distinct values.
+    alpha, smoothing_k: P = (n + alpha) / (N + alpha * k); by default 1, and the distinct values.
     zero_probability: what an unsmoothed zero becomes.
     variance: "sample", as R; or "population", as scikit-learn.
     priors: "empirical", "uniform" or `{label: p}`.

@@ -74,7 +74,9 @@ def python_calls():
         }
         calls = {id(node.func): node for node in ast.walk(tree) if isinstance(node, ast.Call)}
         for node in ast.walk(tree):
-            if isinstance(node, ast.Attribute) and (file := files.get(getattr(node.value, "id", 0))):
+            if isinstance(node, ast.Attribute) and (
+                file := files.get(getattr(node.value, "id", 0))
+            ):
                 call = calls.get(id(node))
                 known = call and not any(isinstance(each, ast.Starred) for each in call.args)
                 keywords = [each.arg for each in call.keywords] if call else []
@@ -94,7 +96,9 @@ def template_calls():
         for call in tree.find_all(nodes.Call):
             callee, target = call.node, None
             if isinstance(callee, nodes.Name) and callee.name not in ("sql", "sep", "zip", "range"):
-                target = names.get(callee.name, None if callee.name in given else (file, callee.name))
+                target = names.get(
+                    callee.name, None if callee.name in given else (file, callee.name)
+                )
             elif isinstance(callee, nodes.Getattr) and getattr(callee.node, "name", 0) in modules:
                 target = modules[callee.node.name], callee.attr
             if target:
@@ -130,7 +134,9 @@ def test_a_template_makes_sql_of_its_own_words_alone():
         return isinstance(node, nodes.Const)
 
     calls = [call for tree in TEMPLATES.values() for call in tree.find_all(nodes.Call)]
-    assert all(is_constant(call.args[0]) for call in calls if getattr(call.node, "name", 0) == "sql")
+    assert all(
+        is_constant(call.args[0]) for call in calls if getattr(call.node, "name", 0) == "sql"
+    )
 
 
 def test_no_minus_sign_can_start_a_comment():

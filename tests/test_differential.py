@@ -93,7 +93,9 @@ def check_every_way(con, model, expected):
     for joined in (False, True):
         same(matrix(con.sql(model.to_sql("new", joined=joined, probabilities=True))), expected)
     rows = con.sql("SELECT * EXCLUDE (id, y) FROM new ORDER BY id ASC")
-    singles = [model.predict_one(dict(zip(rows.columns, row, strict=True))) for row in rows.fetchall()]
+    singles = [
+        model.predict_one(dict(zip(rows.columns, row, strict=True))) for row in rows.fetchall()
+    ]
     same([list(each.probabilities.values()) for each in singles], expected)
     check_macros(con, expected)
 

@@ -35,7 +35,12 @@ def smooth_terms(feature: Feature, model: str, bag: Bag, smoother: Smoother) -> 
         )
     # Under TF-IDF, counts are no longer occurrences; rare terms were dropped while counting.
     min_count = 1 if bag.tfidf else bag.min_count
-    query: Sql = getattr(_sql, model)(options, min_count, smoother.dense)
+    formula = {
+        "multinomial": _sql.multinomial,
+        "complement": _sql.complement,
+        "bernoulli": _sql.bernoulli,
+    }[model]
+    query = formula(options, min_count, smoother.dense)
     return _sql.with_idf(query) if bag.tfidf else query
 
 

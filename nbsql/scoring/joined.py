@@ -86,7 +86,7 @@ def contributions(
 
 
 def stored_by_value(scorer: Scorer, terms: Terms, names: Sequence[str], only_the_rows: bool) -> Sql:
-    """These features' rows of the model's table. A correlated query would pick them for each row."""
+    """These features' rows of the model's table. A correlated query would pick them per row."""
     by_spelling = [f.name for f, term in terms if isinstance(term, Bag) and term.by_spelling]
     table = scorer.tables["log_probabilities"]
     return _sql.stored(table, scorer.classes, names, by_spelling, only_the_rows)

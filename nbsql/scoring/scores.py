@@ -101,7 +101,7 @@ class Scoring:
     def _join(self, group: Terms, label: str, rows: Sql) -> Sums:
         (feature, term), scorer, shape = group[0], self.scorer, self.shape
         if isinstance(term, Bag) and shape.sums_apart(term):
-            return sum_terms(scorer, feature, term, rows, label, shape.is_correlated)
+            return sum_terms(shape, feature, term, rows, label)
         ctes = contributions(scorer, group, rows, shape)
         join = _joined.left_join(working_name("summed"))
         return Sums(_joined.sums(ctes), join, working_name("sums"))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from nbsql.kinds import Feature
 from nbsql.kinds.aggregates import Bag
-from nbsql.kinds.terms import Formula, Lookup, Term
+from nbsql.kinds.terms import IMPOSSIBLE, Formula, LogProbabilities, Lookup, Term
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
 
@@ -25,6 +25,15 @@ _MOST_WRITTEN_CLASSES = 256
 _MOST_WRITTEN_TERMS = 3_000
 _MOST_WRITTEN_NUMBERS = 150
 _MOST_WRITTEN_IN_LAMBDAS = 24
+
+# A vocabulary with a column per class is faster, but holds a number for every unobserved pair.
+_MOST_WIDE_CLASSES = 256
+_MOST_FILLER_NUMBERS = 20_000_000
+_MOST_NUMBERS_PER_PAIR = 12
+
+# With few rows for each stored pair, it pays to tokenise twice and arrange only their terms.
+_ROWS_PER_PAIR_TO_RESTRICT = 0.005
+_LEAST_PAIRS_TO_RESTRICT = 100_000
 
 _LEAST_CLASSES_TO_SPREAD = 16
 _MUCH_WORK = 16_000_000
@@ -66,6 +75,19 @@ class Shape:
         """Whether a joined term is summed by itself, with no row for each of its classes."""
         few = self._at_most(max(_FEW_SCORES_FOR_BAGS / len(self.scorer.classes), 1))
         return isinstance(term, Bag) and not few and self.holds_small_tables
+
+    def is_wide(self, vocabulary: LogProbabilities) -> bool:
+        """Whether it is summed with a column per class, or else over its observed pairs."""
+        if any(abs(default) >= -IMPOSSIBLE for default in vocabulary.defaults):
+            return True  # A difference from log(0) has lost the number that it was taken from.
+        classes = len(self.scorer.classes)
+        most = max(_MOST_FILLER_NUMBERS, _MOST_NUMBERS_PER_PAIR * vocabulary.pairs)
+        return classes <= _MOST_WIDE_CLASSES and vocabulary.size * classes <= most
+
+    def most_rows_to_restrict(self, vocabulary: LogProbabilities) -> int:
+        """A correlated query runs for each row, so its vocabulary must not depend on the rows."""
+        restricts = vocabulary.pairs >= _LEAST_PAIRS_TO_RESTRICT and not self.is_correlated
+        return int(vocabulary.pairs * _ROWS_PER_PAIR_TO_RESTRICT) if restricts else 0
 
     def writes_out(self, terms: Terms) -> bool:
         """Whether inlined terms are written out for each class, or else multiplied as matrices."""

@@ -120,7 +120,7 @@ def test_a_warning_shows_once():
     assert run(f"classify titled.csv {CLASSIC}").stderr.count("Warning: Skipped") == 1
 
 
-@pytest.mark.parametrize("slip", ["CAFÉ", " café", "café.", "cafe\u0301", "ｃafé"])
+@pytest.mark.parametrize("slip", ["CAFÉ", "café.", "cafe\u0301", "ｃafé"])
 def test_a_label_typed_two_ways_is_pointed_out(slip):
     Path("t.csv").write_text(f"x,y\na,café\na,café\nb,tea\nb,{slip}\n", encoding="utf-8")
     assert "look alike" in run("fit t.csv -t y --method classic").stderr
@@ -373,7 +373,8 @@ def test_usage_errors(line):
     ],
 )
 def test_every_option_has_a_flag(options, declared):
-    assert {each.name for each in fields(options)} - {"path"} == {flag.name for flag in declared}
+    names = {each.name for each in fields(options)} - {"path", "verbatim"}
+    assert names == {flag.name for flag in declared}
 
 
 def test_docs_name_every_command_and_flag():

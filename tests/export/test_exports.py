@@ -1,13 +1,13 @@
 import json
 import random
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import duckdb
 import pytest
 
 import nbsql
-from nbsql.portable import export_model, from_bytes, import_model, to_bytes
+from nbsql.portable import from_bytes, import_model, to_bytes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CUSTOMERS = EXAMPLES / "customers.csv"
@@ -33,7 +33,7 @@ def other():
 def exported(tmp_path_factory):
     path = tmp_path_factory.mktemp("exported") / "churn.nbsql"
     with duckdb.connect() as con:
-        export_model(nbsql.fit(con, "churn", CUSTOMERS, "churned", method="classic"), path)
+        nbsql.fit(con, "churn", CUSTOMERS, "churned", method="classic").export(path)
     return path
 
 
@@ -41,7 +41,7 @@ def exported(tmp_path_factory):
 def move(request, tmp_path, other):
     def moved(model):
         path = tmp_path / request.param
-        export_model(model, path)
+        model.export(path)
         if path.suffix != ".sql":
             return import_model(other, path)
         other.execute(path.read_bytes().decode())
@@ -51,8 +51,9 @@ def move(request, tmp_path, other):
 
 
 def contents(model):
-    query = "FROM {} ORDER BY ALL"
-    return [model.con.sql(query.format(model.home.member(t))).fetchall() for t in STATISTICS]
+    query, schema = 'FROM "{}"."nb_{}".{} ORDER BY ALL', model.name.replace('"', '""')
+    [(database,)] = model.con.sql("SELECT current_database()").fetchall()
+    return [model.con.sql(query.format(database, schema, t)).fetchall() for t in STATISTICS]
 
 
 def probabilities(model, source):
@@ -136,10 +137,10 @@ def test_names_and_values_stay_text(con, other, move):
     assert other.sql("FROM precious").fetchall() == [(1,)]
 
 
-def test_a_model_with_tables_of_weights(con, other, move):
+def test_a_model_too_large_to_inline(con, other, move):
     rows = "SELECT i % 2 AS y, 'level ' || i AS x FROM range(20000) AS t(i)"
     model = nbsql.fit(con, "m", rows, "y", kinds={"x": "categorical"}, method="classic")
-    assert move(model).record.weight_tables
+    move(model)
     assert other.sql("SELECT nb_m.classify({'x': 'level 7'})").fetchall() == [(1,)]
 
 
@@ -149,7 +150,7 @@ def test_the_script_runs_in_any_database_and_leaves_the_session_alone(
 ):
     model = import_model(con, exported)
     before = catalog(con)
-    export_model(model, tmp_path / "m.sql")
+    model.export(tmp_path / "m.sql")
     assert catalog(con) == before
     other.execute(f"ATTACH ':memory:' AS {database}; USE {database}; CREATE TABLE counts (x INT)")
     other.execute((tmp_path / "m.sql").read_text())
@@ -162,7 +163,7 @@ def test_the_script_runs_in_any_database_and_leaves_the_session_alone(
 
 def test_the_script_replaces_nothing(con, exported, tmp_path):
     model = import_model(con, exported)
-    export_model(model, tmp_path / "m.sql")
+    model.export(tmp_path / "m.sql")
     before = contents(model.update(CUSTOMERS))
     with pytest.raises(duckdb.Error, match="Drop that first"):
         con.execute((tmp_path / "m.sql").read_text())
@@ -176,7 +177,7 @@ def test_nothing_is_replaced_unasked(con, exported, tmp_path):
         import_model(con, exported)
     assert import_model(con, exported, "second").record.rows == 600
     with pytest.raises(nbsql.OutputError, match="overwrite"):
-        export_model(model, exported)
+        model.export(exported)
     assert import_model(con, exported, replace=True).record.rows == 600
     assert nbsql.models(con) == ["churn", "second"]
 
@@ -267,3 +268,19 @@ def test_a_newer_format_is_refused_by_name(con, exported, tmp_path):
     with pytest.raises(nbsql.ModelError, match=r"new\.nbsql has format version 99.*Upgrade"):
         import_model(con, path)
     assert nbsql.models(con) == []
+
+
+@pytest.mark.parametrize("member", ["model.json", "counts.parquet"])
+def test_an_archive_that_unpacks_without_bound_is_refused(con, exported, tmp_path, member):
+    with ZipFile(exported) as source, ZipFile(tmp_path / "big.nbsql", "w", ZIP_DEFLATED) as copy:
+        for name in source.namelist():
+            copy.writestr(name, b" " * (300 << 20) if name == member else source.read(name))
+    with pytest.raises(nbsql.NbsqlError, match="more than the limit"):
+        import_model(con, tmp_path / "big.nbsql")
+
+
+def test_a_table_that_unpacks_without_bound_is_refused(con, exported, tmp_path):
+    query = "SELECT t.* REPLACE (repeat('x', 100000) AS value) FROM t, range(400)"
+    path = altered(exported, tmp_path / "big.nbsql", table="counts", query=query)
+    with pytest.raises(nbsql.NbsqlError, match="more than the limit"):
+        import_model(con, path)

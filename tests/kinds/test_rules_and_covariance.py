@@ -71,7 +71,9 @@ def test_rules_are_counted_like_levels(ruled, monkeypatch, rows_for_rules):
     named = ruled.explain(new, detail=True).filter("feature = 'rules 1' AND class = 0")
     assert column(named, "value") == [RULES[leaf] for leaf in leaves(new)]
 
-    odd = rows(age=[None, 20, 40, 40], hours=[50.0, None, 1.0, 1.0], job=["cook", "cook", " COOK", "new"])
+    odd = rows(
+        age=[None, 20, 40, 40], hours=[50.0, None, 1.0, 1.0], job=["cook", "cook", " COOK", "new"]
+    )
     evidence = [np.zeros(3), log_p[0], log_p[2], np.zeros(3)]
     check(ruled, odd, softmax(np.log(prior) + 0.5 * np.array(evidence), axis=1))
     same(list(ruled.predict_one({"age": 20}).probabilities.values()), prior)

@@ -233,7 +233,9 @@ def test_impossible_rows_beside_others_under_costs_and_in_evaluation(con):
 def test_reasons_speak_for_the_positive_class(con):
     model = fit(con, rows(x="ppq", z="sst", y="aab"))
     [(chosen,)] = model.predict({"x": "p", "z": "t"}, reasons=2).select("reasons").fetchall()
-    [(other,)] = model.predict({"x": "p", "z": "t"}, reasons=2, positive="b").select("reasons").fetchall()
+    [(other,)] = (
+        model.predict({"x": "p", "z": "t"}, reasons=2, positive="b").select("reasons").fetchall()
+    )
     assert chosen == [{"feature": "x", "value": "p", "evidence": pytest.approx(math.log(9 / 4))}]
     assert other == [{"feature": "z", "value": "t", "evidence": pytest.approx(math.log(8 / 3))}]
 

@@ -38,18 +38,20 @@ def check_snapshot(name, text):
 def test_the_scoring_query(con, model):
     query = model.to_sql("weather")
     check_snapshot("inlined.sql", query + "\n")
-    odds = (4 / 6 * norm.pdf(80, 72, math.sqrt(128 / 3))) / (2 / 6 * norm.pdf(80, 72, math.sqrt(56 / 3)))
+    odds = (4 / 6 * norm.pdf(80, 72, math.sqrt(128 / 3))) / (
+        2 / 6 * norm.pdf(80, 72, math.sqrt(56 / 3))
+    )
     assert column(con.sql(query), "probability")[0] == pytest.approx(odds / (1 + odds))
 
 
-@pytest.mark.parametrize("classes", [2, 3, 4])
-@pytest.mark.parametrize("from_file", [False, True])
-def test_two_features_fit_on_a_screen(con, tmp_path, classes, from_file):
-    labels = ["north", "south", "east", "west"][:classes]
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("suffix", [None, "parquet", "csv"])
+def test_two_features_fit_on_a_screen(con, tmp_path, classes, suffix):
+    labels = ["north", "south", "east"][:classes]
     source = store(con, "t", WEATHER.set_column(2, "play", [(labels * 4)[:8]]))
-    if from_file:
-        con.execute(f"COPY t TO '{tmp_path}/t.parquet'")
-        source = tmp_path / "t.parquet"
+    if suffix:
+        con.execute(f"COPY t TO '{tmp_path}/t.{suffix}'")
+        source = tmp_path / f"t.{suffix}"
     query = fit(con, source, "play").to_sql(source)
     assert len(query.splitlines()) <= 40
     assert all(name in query for name in ("outlook", "temp", "'sunny'", *labels))

@@ -38,10 +38,10 @@ SHAPES = {
     "stored tables, many rows": {
         **LARGE,
         **MANY_ROWS,
-        "scoring.vocabulary._LEAST_PAIRS_TO_RESTRICT": 0,
-        "scoring.vocabulary._ROWS_PER_PAIR_TO_RESTRICT": 1,
+        "scoring.shapes._LEAST_PAIRS_TO_RESTRICT": 0,
+        "scoring.shapes._ROWS_PER_PAIR_TO_RESTRICT": 1,
     },
-    "sparse": {**LARGE, **MANY_ROWS, "scoring.vocabulary._MOST_WIDE_CLASSES": 0},
+    "sparse": {**LARGE, **MANY_ROWS, "scoring.shapes._MOST_WIDE_CLASSES": 0},
     "grouping sets": {"counting.counter._FEW_ROWS": 0, "kinds.discrete._FEW_VALUES": 0},
     "many scans": {
         "counting.counter._FEW_ROWS": 0,

@@ -77,7 +77,9 @@ def test_what_the_sample_misses_is_judged_on_all_rows(spark, con, method):
     assert model.classes == ["even", "odd", "rare"]
     left_out = {"constant": "constant", "empty": "empty", "receipt": "identifier"}
     assert left_out.items() <= model.record.plan.left_out.items()
-    assert {"nearly_constant", "nearly_empty", "customer"} <= {c.name for c in model.record.plan.columns}
+    assert {"nearly_constant", "nearly_empty", "customer"} <= {
+        c.name for c in model.record.plan.columns
+    }
     counted = (
         "SELECT class, n FROM nb_m.counts WHERE feature = 'nearly_constant' AND value = 'other'"
     )

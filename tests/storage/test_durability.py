@@ -16,7 +16,6 @@ import duckdb
 import pytest
 
 import nbsql
-from nbsql.portable import export_model
 
 resource = pytest.importorskip("resource", reason="needs fork, signals and file size limits")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -237,7 +236,7 @@ def test_a_full_disk_spares_an_earlier_export(path, tmp_path, name):
         model = nbsql.load(duckdb.connect(path), "m")
         fill_the_disk(1_000)
         with pytest.raises(nbsql.NbsqlError, match="File too large"):
-            export_model(model, folder / name, overwrite=True)
+            model.export(folder / name, overwrite=True)
         os._exit(0)
 
     assert in_child(attempt) == 0
