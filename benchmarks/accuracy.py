@@ -29,7 +29,8 @@ _SUITES = (
     ),
 )
 
-_SMALL_SIZES = (100, 300, 1000)
+# A small table's accuracy varies more, so it is drawn more often.
+_DRAWS_BY_SIZE = {100: 6, 300: 3, 1000: 1}
 _MOST_JUDGING_ROWS = 5000
 
 
@@ -47,11 +48,12 @@ def _estimate() -> None:
     """Estimated less real accuracy, on rows drawn at random from the larger tables"""
     sets = [*_sets(SHARED / "data", "tabular"), *_sets(SHARED / "data" / "more", "tabular")]
     rows = []
-    for size in _SMALL_SIZES if sets else ():
-        found = (_bias(target, train, size) for _, target, train, _ in sets)
+    for size, draws in _DRAWS_BY_SIZE.items() if sets else ():
+        seeds = range(size, size + draws)
+        found = (_bias(target, train, size, s) for _, target, train, _ in sets for s in seeds)
         biases = [100 * bias for bias in found if bias is not None]
         rows.append([size, len(biases), f"{fmean(biases):+.2f}", f"{pstdev(biases):.2f}"])
-    print_table(_estimate.__doc__, ("Rows", "Tables", "Mean, in points", "Deviation"), rows)
+    print_table(_estimate.__doc__, ("Rows", "Fits", "Mean, in points", "Deviation"), rows)
 
 
 def flights() -> None:
@@ -111,10 +113,10 @@ def _figures(target: str, train: str, test: str) -> tuple[float, ...]:
     return 1 - auto.accuracy, auto.log_loss, 1 - estimated, time, 1 - classic.accuracy
 
 
-def _bias(target: str, train: str, size: int) -> float | None:
-    """None for a table that would leave too few rows to tell the real accuracy."""
-    table = pd.read_parquet(train).sample(frac=1, random_state=size, ignore_index=True)
-    if len(table) < size + 1000:
+def _bias(target: str, train: str, size: int, seed: int) -> float | None:
+    """None where one class is drawn, or too few rows are left to tell the real accuracy."""
+    table = pd.read_parquet(train).sample(frac=1, random_state=seed, ignore_index=True)
+    if len(table) < size + 1000 or table[target][:size].nunique() < 2:
         return None
     model = nbsql.fit(duckdb.connect(), "m", table[:size], target)
     real = model.evaluate(table[size : size + _MOST_JUDGING_ROWS]).accuracy

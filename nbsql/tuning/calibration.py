@@ -36,6 +36,8 @@ def judge(fit: Fit) -> Verdict:
     log_priors = np.log(np.maximum(sample.classes.priors, 1e-300))[:, None]
     probabilities = softmax(sharpness * evidence + log_priors)
     accuracy = np.average(np.round(probabilities, 9).argmax(axis=0) == labels, weights=votes)
+    # About as many new rows will be of a class that the model lacks (Good and Turing).
+    accuracy *= 1 - sample.lone_share
     shares = sample.classes.shares
     smallest = int(np.argmin(shares))
     is_rare = shares[smallest] < _RARE_SHARE * 2 / len(shares)

@@ -30,13 +30,13 @@ def observations(draw: Draw) -> Floats:
         return weights
     least = np.full(len(draw.boosts), np.inf)
     np.minimum.at(least, draw.labels, weights)
-    copies = weights / least[draw.labels]
+    copies: Floats = weights / least[draw.labels]
     if not _are_whole(copies):
         return np.ones(size)
     # Copying never gives the same cells another class.
     conflicts = size - len({row.tobytes() for row in np.column_stack(codes)})
     if conflicts >= _LEAST_SHARE_OF_CONFLICTS * size:
-        return np.round(copies).astype(np.float64)
+        return copies.round()
     chance = np.exp(sum(np.log(np.bincount(each) / size)[each] for each in codes))
     expected = chance * size * np.median(copies)
     return np.where(copies <= _MOST_TIMES_EXPECTED * expected, np.round(copies), 1.0)

@@ -43,8 +43,10 @@ class Sample:
     """The weight of one observation in the input."""
     judged: int
     """So many rows are scored, each by the counts of other folds."""
+    lone_share: float
+    """Of the rows that could not be, as no such fold has their class."""
     in_time_order: bool
-    """Whether the folds are periods, so that only earlier ones count."""
+    """Whether the folds are periods, so that only earlier ones count. The later half is judged."""
     textbook: Smoothing | None = None
     """The user's smoothing, if it replaces ours."""
 
@@ -107,7 +109,9 @@ def deal(draw: Draw, classes: Classes, groups: Floats | None, times: Floats | No
     labels = draw.labels[sources]
     members = np.arange(len(sources)) if groups is None else _members(groups[sources])
     folds = _in_turn(members, labels) if times is None else _periods(members, times[sources])
-    judged = _can_be_judged(labels, folds, len(classes), times is not None)
+    asked = folds >= (0 if times is None else FOLDS // 2)
+    judged = asked & _has_peers(labels, folds, len(classes), times is not None)
+    natural = (votes / pieces)[sources] / draw.boosts[labels]
     order = np.lexsort((np.random.default_rng(0).permutation(len(sources)), ~judged))
     sources = sources[order]
     return Sample(
@@ -121,6 +125,7 @@ def deal(draw: Draw, classes: Classes, groups: Floats | None, times: Floats | No
         support=(support / pieces)[sources],
         unit=short(unit, 6),
         judged=int(judged.sum()),
+        lone_share=float(natural[asked & ~judged].sum() / natural[asked].sum()),
         in_time_order=times is not None,
     )
 
@@ -155,11 +160,11 @@ def _periods(members: Integers, times: Floats) -> Integers:
     return periods + (FOLDS - 1 - int(periods.max()))
 
 
-def _can_be_judged(labels: Integers, folds: Integers, classes: int, in_time_order: bool) -> Flags:
-    """Rows whose class is counted without them; in time order, those of the later half."""
+def _has_peers(labels: Integers, folds: Integers, classes: int, in_time_order: bool) -> Flags:
+    """Rows whose class is counted without them."""
     sizes = totals(folds * classes + labels, np.ones(len(labels)), FOLDS, classes)
     has_peers: Flags = _without_fold(sizes, in_time_order)[folds, labels] > 0
-    return has_peers & (folds >= FOLDS // 2) if in_time_order else has_peers
+    return has_peers
 
 
 def _without_fold(by_fold: Floats, in_time_order: bool) -> Floats:

@@ -91,3 +91,12 @@ def test_a_rare_class_gets_an_area_under_the_curve(con):
     assert area == pytest.approx(norm.cdf(1.41 / np.sqrt(2)), abs=0.03)
     y = np.arange(500) % 2
     assert plan_of(auto(con, rows(x=signal(y, 0), y=y))).estimated_roc_auc is None
+
+
+def test_classes_of_one_row_foretell_unknown_ones(con):
+    labels = ["a", "b"] * 40 + [f"lone{n}" for n in range(20)]
+    table = rows(
+        x=[{"a": -1, "b": 1}.get(label, 0) + n * 7 % 10 / 100 for n, label in enumerate(labels)],
+        y=labels,
+    )
+    assert plan_of(auto(con, table)).estimated_accuracy == pytest.approx(0.8)
