@@ -1,14 +1,14 @@
 """How the model does on labelled rows, beside a model that knows only the classes' sizes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from nbsql.description import ModelTables
 from nbsql.scoring import Input, Scorer, fresh_scorer
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, labelled_chain, run_evaluation
 from nbsql.scoring.scores import Scoring
 from nbsql.sql import Session, Template
+from nbsql.storage import StoredModel
 
 _sql = Template("report/roc")
 
@@ -24,14 +24,7 @@ class Roc(NamedTuple):
     true_positives: list[float]
 
 
-class Mistake(NamedTuple):
-    actual: Any
-    predicted: Any
-    rows: float
-
-
-@dataclass(frozen=True)
-class Holdout:
+class Holdout(NamedTuple):
     model: Evaluation
     baseline: Evaluation
     curves: list[Roc]
@@ -43,33 +36,34 @@ class Holdout:
         return sorted(per_class, key=lambda label: -per_class[label].rows)
 
     @property
-    def mistakes(self) -> list[Mistake]:
-        """The commonest first."""
+    def mistakes(self) -> list[tuple[Any, Any, float]]:
+        """(actual, predicted, rows), the commonest first."""
         cells = [
-            Mistake(actual, predicted, rows)
+            (actual, predicted, rows)
             for actual, row in self.model.confusion.items()
             for predicted, rows in row.items()
             if predicted != actual
         ]
-        return sorted(cells, key=lambda mistake: -mistake.rows)
+        return sorted(cells, key=lambda mistake: -mistake[2])
 
 
 def read_holdout(
-    session: Session, tables: ModelTables, scorer: Scorer, rows: Input, places: Sequence[int]
+    session: Session, stored: StoredModel, rows: Input, indexes: Sequence[int]
 ) -> Holdout:
-    """With ROC curves for the classes at `places`."""
-    featureless = replace(tables.plan, features=(), priors="empirical")
+    """With ROC curves for the classes of these indexes."""
+    scorer = stored.scorer(session)
+    featureless = replace(stored.plan, features=(), priors="empirical")
     model, baseline = (
         run_evaluation(session, evaluation_query(Scoring(each, rows)))
-        for each in (scorer, fresh_scorer(session, featureless, tables.statistics))
+        for each in (scorer, fresh_scorer(session, featureless, stored.statistics))
     )
-    return Holdout(model, baseline, _curves(session, scorer, rows, places))
+    return Holdout(model, baseline, _curves(session, scorer, rows, indexes))
 
 
-def _curves(session: Session, scorer: Scorer, rows: Input, places: Sequence[int]) -> list[Roc]:
+def _curves(session: Session, scorer: Scorer, rows: Input, indexes: Sequence[int]) -> list[Roc]:
     classes = scorer.classes
     scored = labelled_chain(Scoring(scorer, rows))
     return [
-        Roc(classes.labels[place - 1], *curve)
-        for place, *curve in session.rows(_sql.curves(scored, classes, places, ROC_STEPS))
+        Roc(classes.labels[index - 1], *curve)
+        for index, *curve in session.rows(_sql.curves(scored, classes, indexes, ROC_STEPS))
     ]
