@@ -198,7 +198,9 @@ class Model(ModelHandle):
         options = dict(locals())
         with self._stored.session() as session:
             scoring = self._scoring(session, options)
-            return str(readable_query(self.name, scoring, picked(Outputs, options), joined))
+            return str(
+                readable_query(session, self.name, scoring, picked(Outputs, options), joined)
+            )
 
     @suggesting_keywords
     def explain(

@@ -3,9 +3,10 @@
 {% macro text(cell) %} {{ cell }}::VARCHAR {% endmacro %}
 {% macro first_of(ways) %} {% if ways[1:] %}coalesce({{ ways | join(",\n    ") }}){% else %}{{ ways[0] }}{% endif %} {% endmacro %}
 
+{# NULL is one too. DuckDB would turn list_contains into a join, which loses the rows' order. #}
 {% macro is_marker(text, markers, any_case) %}
-list_contains({{ markers | texts }},
-                {% if any_case %}lower{% endif %}(trim({{ text }}, e' \t')) COLLATE C)
+(list_position([NULL, {{ markers | map("value") | join }}],
+                {% if any_case %}lower{% endif %}(trim({{ text }}, e' \t')) COLLATE C) NOTNULL)
 {% endmacro %}
 
 {% macro refusal(cell, column, wanted) %}

@@ -12,7 +12,7 @@
 {% endmacro %}
 
 {% macro narrowed(text) %}
-translate({{ text }}, '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz')
+translate({{ text }}, '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ')
 {% endmacro %}
 
 {# The same for every row of a large input: translate() is slow, and ASCII does not need it. #}
@@ -34,10 +34,10 @@ FROM (
 {% endmacro %}
 
 {# Only a cell that matches no level exactly is respelt. An unknown one stays as it is.
-   DuckDB would turn IN into a join, which loses the rows' order. #}
+   DuckDB would turn IN and list_contains into a join, which loses the rows' order. #}
 {% macro level(text, levels, aliases, plain) %}
 {% set respelt %}coalesce(({{ aliases.values() | texts }})[list_position({{ aliases | texts }}, {{ plain }})], {{ text }}){% endset %}
-CASE WHEN list_contains({{ levels | texts }}, {{ text }}) THEN {{ text }}
+CASE WHEN list_position({{ levels | texts }}, {{ text }}) > 0 THEN {{ text }}
     ELSE {% if none in aliases.values() %}nullif({{ respelt }}, 'nan'){% else %}{{ respelt }}{% endif %} END
 {% endmacro %}
 

@@ -1,14 +1,15 @@
 {# A row's leaf, by its number; NULL where a gap or an unknown level leaves a question open. #}
 
 {% macro branch(split, cell, yes, no) %}
-{% set test %}{% if split.levels %}list_contains({{ split.levels | texts }}, {{ cell }}){% else %}{{ cell }} <= {{ split.edge }}{% endif %}{% endset %}
+{% set test %}{% if split.levels %}list_position({{ split.levels | texts }}, {{ cell }}) > 0{% else %}{{ cell }} <= {{ split.edge }}{% endif %}{% endset %}
 CASE WHEN {{ test }}{% if split.missing %} OR {{ cell }} IS NULL{% endif %} THEN {{ yes }}
 {% if split.missing is none %}WHEN {{ cell }} NOTNULL THEN{% else %}ELSE{% endif %} {{ no }} END
 {% endmacro %}
 
-{# The same for a level that goes by its index. `answers` has a y, n or ? for each index. #}
+{# The same for a level that goes by its index. `answers` has a y, n or ? for each index.
+   DuckDB turns a longer IN into a join, which loses the rows' order. #}
 {% macro branch_by_index(chosen, answers, index, yes, no) %}
-CASE WHEN {% if chosen[1:] %}list_contains({{ chosen | value }}, {{ index }}){% else %}{{ index }} = {{ chosen[0] if chosen else 0 }}{% endif %} THEN {{ yes }}
+CASE WHEN {% if chosen[5:] %}list_position({{ chosen | value }}, {{ index }}) > 0{% else %}{{ index }} IN ({{ (chosen or [0]) | join }}){% endif %} THEN {{ yes }}
 WHEN {{ index }} <= {{ answers.rstrip("?") | length }} THEN {{ no }} END
 {% endmacro %}
 

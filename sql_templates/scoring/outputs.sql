@@ -21,11 +21,6 @@ ORDER BY nb__row ASC
 {% endif %}
 {% endmacro %}
 
-{% macro headed(model, target, query) %}
-{{ ("The naive Bayes model " ~ model ~ ", which predicts " ~ target) | comment }}
-{{ query }}
-{% endmacro %}
-
 {# Unless costs chose it, the chosen class's unnormalised probability is 1. #}
 {% macro chosen(decision) %}
 {% if decision.costs %}CASE WHEN {{ decision.costs }} IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END{% else %}1{% endif %} / r.nb__total

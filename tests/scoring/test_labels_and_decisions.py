@@ -254,3 +254,8 @@ def test_a_holdout_whose_labels_are_all_unknown(con):
     model = fit(con, rows(x="pq", y=["ham", "spam"]))
     with pytest.raises(nbsql.DataError, match=r"'ham\.'.*'ham'"):
         model.evaluate(rows(x="pq", y=["ham.", "spam."]))
+
+
+def test_a_no_break_space_in_a_level_matches_a_space(con):
+    model = fit(con, rows(x=["new\u00a0york", "rome"], y="ab"))
+    assert model.predict_one({"x": "new york"}).probability == pytest.approx(2 / 3)

@@ -57,6 +57,18 @@ def test_two_features_fit_on_a_screen(con, tmp_path, classes, suffix):
     assert all(name in query for name in ("outlook", "temp", "'sunny'", *labels))
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["outlook,temp\nrain,70\n", "outlook;temp\nrain;70,5\n", "outlook,temp\nrain,n/a\nrain,70\n"],
+)
+def test_the_query_reads_a_file_as_predict_does(con, model, tmp_path, text):
+    (path := tmp_path / "new.csv").write_text(text)
+    same(
+        column(con.sql(model.to_sql(path)), "probability"),
+        column(model.predict(path), "probability"),
+    )
+
+
 def test_the_joined_query_does_not_grow_with_the_model(con, model):
     query = model.to_sql("weather", joined=True)
     check_snapshot("joined.sql", query + "\n")

@@ -4,6 +4,7 @@ import duckdb
 import numpy as np
 import pytest
 
+import nbsql
 from nbsql import Binned, Gaussian, Text
 from tests.helpers import (
     EVERY_KIND,
@@ -131,3 +132,17 @@ def test_order_and_duplicates_survive_several_threads(con, tmp_path, kind):
         found = relation.select("id, prediction").fetchnumpy()
         assert np.array_equal(found["id"], ids)
         assert np.array_equal(found["prediction"], ids % 2)
+
+
+@pytest.mark.parametrize("levels", [7, 40])
+@pytest.mark.parametrize("method", ["classic", "auto"])
+def test_an_inlined_model_joins_nothing_so_rows_keep_their_order(con, monkeypatch, method, levels):
+    force(monkeypatch, "written out with lookups" if levels > 7 else "usual")
+    con.execute(f"""
+        CREATE TABLE t AS SELECT 'a' || hash(i) % {levels} AS a, hash(i, 1) % 50 AS x,
+            (hash(i) % {levels} % 2 = 0) <> (x < 25) AS y
+        FROM range(3000) t(i)
+    """)
+    model = nbsql.fit(con, "m", "t", "y", method=method)
+    for query in (model.to_sql("t"), "FROM nb_m.predict('t')", "SELECT nb_m.classify(t) FROM t"):
+        assert "join" not in str(con.sql(f"EXPLAIN {query}").fetchall()).lower()

@@ -6,8 +6,8 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     FROM "weather" AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
-        CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
+        CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,

@@ -12,8 +12,8 @@ WITH nb__input AS MATERIALIZED (
             nb__row, unnest(['outlook']) COLLATE C AS feature, unnest('[1.0]'::DOUBLE[]) AS weight, unnest('[1]'::BIGINT[]) AS "column", false AS is_term,
             unnest([1e0]::DOUBLE[]) AS amount,
             unnest([
-                (CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-                    ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END)::VARCHAR
+                (CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+                    ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END)::VARCHAR
             ]) COLLATE C AS value
         FROM nb__read AS r
     ), nb__known AS (  -- Their log-probabilities, as a list over the classes that have one

@@ -100,14 +100,14 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT list_contains('["", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
-        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C)
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
-        CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
+        CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
 ), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
     SELECT *,
@@ -165,14 +165,14 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT list_contains('["", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
-        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C)
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
-        CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
+        CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
 ), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
     SELECT *,
@@ -232,14 +232,14 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT list_contains('["", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
-        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C)
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
-        CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
+        CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
 ), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
     SELECT *,
@@ -286,8 +286,8 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT list_contains('["", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
-        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C)
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
@@ -302,7 +302,7 @@ nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
             (coalesce(
                 list_position(['rain', 'sunny'], r.nb__level_outlook)::BIGINT,
                 CASE WHEN r.nb__level_outlook IS NULL THEN 3 END,
-                ('[1,2]'::BIGINT[])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)],
+                ('[1,2]'::BIGINT[])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)],
                 3))::VARCHAR
         ]) COLLATE C AS value
     FROM nb__rows AS r
@@ -378,8 +378,8 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT list_contains('["", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
-        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C)
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp,
         CASE
             WHEN typeof(r."play") = 'BOOLEAN' AND r."play" IS NOT NULL THEN coalesce(
@@ -392,8 +392,8 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     FROM query_table(nb__source) AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
-        CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
+        CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
 ), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
     SELECT *,
@@ -523,14 +523,14 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     [struct_pack(
         nb__level_outlook := "nb__record"['outlook']::VARCHAR COLLATE C,
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
-                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT list_contains('["", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
-        lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C)
+                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', "nb__record"['temp'], '''.')) END
     )],
     lambda r: struct_pack(
         nb__number_temp := r.nb__number_temp,
-        nb__value_outlook := CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END
+        nb__value_outlook := CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END
     )),
     lambda r: struct_pack(
         nb__number_temp := r.nb__number_temp,
@@ -577,16 +577,16 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     [struct_pack(
         nb__level_outlook := "nb__record"['outlook']::VARCHAR COLLATE C,
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
-                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT list_contains('["", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
-        lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C)
+                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', "nb__record"['temp'], '''.')) END,
         nb__positive := "nb__label"
     )],
     lambda r: struct_pack(
         nb__number_temp := r.nb__number_temp,
         nb__positive := r.nb__positive,
-        nb__value_outlook := CASE WHEN list_contains(['rain', 'sunny'], r.nb__level_outlook) THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ', '0123456789abcdefghijklmnopqrstuvwxyz') COLLATE C)], r.nb__level_outlook) END
+        nb__value_outlook := CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END
     )),
     lambda r: struct_pack(
         nb__number_temp := r.nb__number_temp,
