@@ -12,6 +12,8 @@ from nbsql.sql import Column
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 
+_DAY = 86_400
+
 _PLAIN_PARTS = {
     "month": dict(enumerate(_MONTHS.split(), 1)),
     "weekday": dict(enumerate(_WEEKDAYS.split(), 1)),
@@ -81,6 +83,8 @@ def spell_number(edge: float, column: Column | None, floor: bool = False) -> str
     family = column and column.family
     if family == "time" and -6e10 < edge < 2e11:
         moment = datetime.fromtimestamp(edge, timezone.utc).replace(tzinfo=None)
+        if column and column.type == "TIME" and 0 <= edge < _DAY:
+            return moment.time().isoformat().removesuffix(":00")
         return moment.isoformat(" ").removesuffix(" 00:00:00")
     whole = floor and family == "integer" and abs(edge) < 1e15
     return repr(math.floor(edge) if whole else edge).removesuffix(".0")
@@ -91,6 +95,8 @@ def as_cell(number: float, column: Column, part: str | None = None) -> float | s
     if column.family != "time":
         return number
     moment = datetime(1970, 1, 1) + timedelta(seconds=min(max(number, -6e10), 2e11))
+    if column.type == "TIME":
+        return str(timedelta(seconds=min(max(number, 0), _DAY - 1)))
     if part:  # 2001 began on a Monday.
         parts = {"month": 1, "weekday": 1, "hour": 0, part: int(number)}
         moment = datetime(2001, parts["month"], parts["weekday"], parts["hour"])
