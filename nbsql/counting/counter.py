@@ -78,6 +78,11 @@ def _batches(asked: Asked[T], size: int) -> Iterator[Asked[T]]:
     return (asked[start : start + size] for start in range(0, len(asked), size))
 
 
+def _lanes(rows: WeightedRows, batch: Asked[T]) -> Iterator[Asked[T]]:
+    """Each lane is planned against every column of the source, which few rows do not repay."""
+    return _batches(batch, _COLUMNS_PER_LANE * (5 if rows.size <= _FEW_ROWS else 1))
+
+
 def _read(rows: WeightedRows, batch: Asked[T]) -> Sql:
     return rows.read(casts_of({feature.name: feature for feature, _ in batch}.values()))
 
@@ -112,7 +117,7 @@ def _scans(asked: Asked[Levels]) -> Iterator[Asked[Levels]]:
 
 def _amounts(rows: WeightedRows, asked: Asked[Amount]) -> Iterator[Sql]:
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS):
-        lanes = _batches(batch, _COLUMNS_PER_LANE)
+        lanes = _lanes(rows, batch)
         yield _sql.amounts([(_read(rows, lane), lane) for lane in lanes])
 
 
@@ -131,7 +136,7 @@ def _rows_to_tokenise(rows: WeightedRows, feature: Feature, numbered: bool = Fal
 
 def _count_moments(rows: WeightedRows, batch: Asked[Measurement], table: Sql) -> None:
     """One pass where that is exact enough; else a second, around the means of the first."""
-    session, lanes = rows.session, _batches(batch, _COLUMNS_PER_LANE)
+    session, lanes = rows.session, _lanes(rows, batch)
     queries = [_moments.first_pass(_read(rows, lane), lane, rows.weighted) for lane in lanes]
     session.run(_sql.insert(table, queries))
     inexact = {name for (name,) in session.rows(_moments.inexact(table))}

@@ -10,6 +10,7 @@ from nbsql.data import Cast
 from nbsql.kinds import Binned, Categorical, Feature, Gaussian
 from nbsql.tuning import held_out
 from nbsql.tuning.arrays import Floats, ranks
+from nbsql.tuning.axes import LEAST_ROWS
 from nbsql.tuning.candidates import Candidate, Role
 from nbsql.tuning.ordering import Order
 from nbsql.tuning.sample import Sample
@@ -82,14 +83,17 @@ def _bins(
 ) -> Candidate:
     quantiles = sample.quantiles(cast)
     edges, part = quantiles.edges(bins), None if cast.form == "number" else cast.form
+    numbers = quantiles.bins(edges)
+    ends = (sample.values(cast)[numbers == end] for end in (1, len(edges) + 1))
     kind = Binned(
         edges.tolist(),
         part=part,
         plain_names=True,
         until=until,
+        lone_values=[float(end[0]) for end in ends if len(end) >= LEAST_ROWS and not np.ptp(end)],
         **_settings(sample, sample.values(cast)),
     )
-    contributions = held_out.of_cells(sample, quantiles.bins(edges), _PSEUDO_ROWS)
+    contributions = held_out.of_cells(sample, numbers, _PSEUDO_ROWS)
     feature = Feature(name, (cast.column,), kind)
     # A rule would count how late a row is.
     return Candidate((feature,), role, contributions, cast if until is None else None)

@@ -40,7 +40,7 @@ def survey(
     group = default_group(draw, ids)
     plan = leave_out(plan, dict.fromkeys(counters, "row order"))
     if group:
-        plan = replace(leave_out(plan, {group.name: "the group"}), group=group.name)
+        plan = replace(leave_out(plan, {group.name: "the group by default"}), group=group.name)
     if plan.features and (counters or group):
         # Both change which rows are copies of each other.
         draw = draw_rows(rows, classes, _reading(rows, plan, open_names, ()))

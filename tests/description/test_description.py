@@ -30,6 +30,7 @@ ROWS = """
         (Binned([30], "left", plain_names=True), "DOUBLE", ["under 30", "30 or more"]),
         (Binned([1, 2], plain_names=True), "BIGINT", ["up to 1", "2", "3 or more"]),
         (Binned([0, 9], plain_names=True, lone_values=[0, 99]), "BIGINT", ["0", "1 to 9", "99"]),
+        (Binned([30600], plain_names=True), "TIME", ["up to 08:30", "over 08:30"]),
         (Binned([1], part="weekday", plain_names=True), "DATE", ["Monday", "Tuesday to Sunday"]),
     ],
 )
