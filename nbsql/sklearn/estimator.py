@@ -1,7 +1,6 @@
 """The estimator: scikit-learn's conventions around a model in a private, in-memory database."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any
 
 import duckdb
@@ -185,6 +184,8 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if options.weight:
             rows = rows.append_column(options.weight, tables.as_weights(sample_weight, len(rows)))
         if groups is not None:
+            if options.group:
+                raise OptionError("Give either the parameter group or groups, not both.")
             if len(groups) != len(labels):
                 raise DataError(f"X has {len(rows):,} rows, but groups has {len(groups):,}.")
             options.group = unique_name("group", {name.lower() for name in rows.column_names})
@@ -198,17 +199,22 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
                 "A sparse matrix is one vector of counts: leave out features and exclude, and "
                 "give one kind, as in kinds='bernoulli'."
             )
-        features = names if self._sparse else _by_name(self.features, names)
-        exclude = _by_name(self.exclude, names) or []
-        if isinstance(self.kinds, Mapping):
-            kinds = dict(zip(_by_name(self.kinds, names) or (), self.kinds.values(), strict=True))
-        else:
-            kept = [name for name in features or names if name not in exclude]
-            kinds = dict.fromkeys(kept, self.kinds) if self.kinds else {}
-        taken = {name.lower() for name in names}
+        if self._sparse and (self.group, self.time) != (None, None):
+            raise OptionError("A sparse matrix has no group or time column. Give groups to fit.")
+        features = names if self._sparse else tables.by_name(self.features, names)
+        exclude = tables.by_name(self.exclude, names) or []
         group, time = (
-            next(iter(_by_name(each, names) or ()), None) for each in (self.group, self.time)
+            None if each is None else tables.name_of(each, names)
+            for each in (self.group, self.time)
         )
+        if isinstance(self.kinds, Mapping):
+            kinds = dict(
+                zip(tables.by_name(self.kinds, names) or (), self.kinds.values(), strict=True)
+            )
+        else:
+            chosen = features or [name for name in names if name != group]
+            kinds = {name: self.kinds for name in chosen if self.kinds and name not in exclude}
+        taken = {name.lower() for name in names}
         return FitOptions(
             **self.get_params(deep=False)
             | {"features": features, "exclude": exclude, "kinds": kinds, "priors": self._priors()}
@@ -239,14 +245,3 @@ def _private_connection() -> duckdb.DuckDBPyConnection:
 
 def _fit(batch: Batch) -> Model:
     return Model(fitting.fit(_private_connection(), "model", batch, batch.options))
-
-
-def _by_name(columns: Any, names: list[str]) -> list[str] | None:
-    """Columns that were given by name or by position."""
-    if columns is None:
-        return None
-    given = [columns] if isinstance(columns, str | Integral) else list(columns)
-    for column in given:
-        if not isinstance(column, str) and column not in range(-len(names), len(names)):
-            raise OptionError(f"There is no column {column!r}: X has {len(names)} columns.")
-    return [column if isinstance(column, str) else names[column] for column in given]

@@ -1,6 +1,7 @@
 """scikit-learn's inputs as Arrow data, which DuckDB reads in place."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.validation import column_or_1d
 
-from nbsql.errors import DataError
+from nbsql.errors import DataError, OptionError
 
 SPARSE_COLUMN = "x"
 
@@ -28,6 +29,23 @@ def column_names(X: Any) -> list[str] | None:
     """A data frame's names, if all are text."""
     names = X.column_names if isinstance(X, pa.Table) else list(getattr(X, "columns", ()))
     return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def name_of(column: Any, names: Sequence[str]) -> str:
+    """A column that was given by name or by position."""
+    if isinstance(column, str):
+        return column
+    if column not in range(-len(names), len(names)):
+        raise OptionError(f"There is no column {column!r}: X has {len(names)} columns.")
+    return names[int(column)]
+
+
+def by_name(columns: Any, names: Sequence[str]) -> list[str] | None:
+    """The same for one column or several."""
+    if columns is None:
+        return None
+    given = [columns] if isinstance(columns, str | Integral) else columns
+    return [name_of(column, names) for column in given]
 
 
 def as_table(X: Any, names: Sequence[str]) -> pa.Table:

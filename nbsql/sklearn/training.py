@@ -8,6 +8,7 @@ from typing import Any
 from nbsql.kinds.vectors import Vector
 from nbsql.learning.rows import TrainingRows
 from nbsql.planning import FitOptions, Plan, TrainingSet
+from nbsql.planning.planner import select_columns
 from nbsql.planning.profile import constant_columns
 from nbsql.wording import spelt
 
@@ -33,11 +34,8 @@ class Batch(TrainingRows):
     def for_planning(self, options: FitOptions) -> tuple[TrainingSet, FitOptions]:
         if not (self._class_count and self.whole.labelled.size):
             return super().for_planning(options)
-        rows, lacks_a_class = (
-            self.whole.labelled,
-            self.whole.class_count < max(self._class_count, 2),
-        )
-        if options.method != "classic" and (lacks_a_class or constant_columns(rows, rows.columns)):
+        lacks_a_class = self.whole.class_count < max(self._class_count, 2)
+        if options.method != "classic" and (lacks_a_class or self._has_a_constant(options)):
             _log.warning(
                 "The first batch lacks a class or has a constant column, so tuning on it would "
                 "mislead. Fitting the classic model instead."
@@ -60,3 +58,8 @@ class Batch(TrainingRows):
             )
             plan = replace(plan, features=tuple(features))
         return plan
+
+    def _has_a_constant(self, options: FitOptions) -> bool:
+        """Among the features: the rows also hold columns that may only name a group."""
+        features = select_columns(self._source.columns, options).columns
+        return bool(constant_columns(self.whole.labelled, features))
