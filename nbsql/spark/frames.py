@@ -1,7 +1,9 @@
 """A Spark DataFrame's columns, as DuckDB will see them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import signature
 from typing import Any
 
@@ -18,6 +20,7 @@ from nbsql.sql import Column, Session, find_column
 from nbsql.sql.columns import fold_case
 
 _OUTPUTS = "nb__outputs"
+_SEVERAL = "The DataFrame has several columns named {!r}. Keep only one."
 # Older releases of Spark lack this argument, and always mean UTC.
 _IN_UTC = {"timezone": "UTC"} if "timezone" in signature(to_arrow_type).parameters else {}
 
@@ -45,11 +48,22 @@ class Frame:
         seen = zip(rows.columns, open_source(session, empty).columns, strict=True)
         return cls(rows, tuple(Column(name, column.type) for name, column in seen), tuple(types))
 
+    @cached_property
+    def ambiguous(self) -> dict[str, str]:
+        """The names that several columns share, as after a join, each with what to tell a user."""
+        uses = Counter(fold_case(column.name) for column in self.columns)
+        return {
+            column.name: _SEVERAL.format(column.name)
+            for column in self.columns
+            if uses[fold_case(column.name)] > 1
+        }
+
     def find(self, name: str, role: str = "feature") -> Column:
         """The one column of that name."""
-        if sum(fold_case(column.name) == fold_case(name) for column in self.columns) > 1:
-            raise ColumnError(f"The DataFrame has several columns named {name!r}. Keep only one.")
-        return find_column(self.columns, name, role)
+        column = find_column(self.columns, name, role)
+        if column.name in self.ambiguous:
+            raise ColumnError(_SEVERAL.format(name))
+        return column
 
     def cell(self, name: str, role: str = "feature") -> Any:
         """A column as a Spark expression."""

@@ -17,11 +17,11 @@ from nbsql.kinds import Feature
 from nbsql.learning.em import Expectation, expect
 from nbsql.learning.rows import Counted, TrainingRows
 from nbsql.planning import FitOptions, Roles, TrainingSet
-from nbsql.planning.profile import IDENTIFIER_SHARE
+from nbsql.planning.profile import IDENTIFIER_SHARE, constant_columns
 from nbsql.planning.training_set import check_class_count, check_weights
 from nbsql.scoring import Scorer
 from nbsql.sources import Source
-from nbsql.spark.extremes import constant_columns
+from nbsql.spark.extremes import extreme_rows
 from nbsql.spark.frames import Frame
 from nbsql.spark.partials import summed, with_totals
 from nbsql.spark.scoring import portable
@@ -44,13 +44,12 @@ class SparkRows(TrainingRows):
         super().__init__(dataframe)
         self._sample_rows, self._seed = sample_rows, seed
         self._planned_on: TrainingSet | None = None
-        self.find_constants = self._constant_columns
 
     def open(
         self, session: Session, expected: Sequence[Column] = (), labels: Collection[str] = ()
     ) -> Source:
         self.session, self._frame = session, Frame.of(session, self._given)
-        return Source(Sql(), self._frame.columns)
+        return Source(Sql(), self._frame.columns, doubts=self._frame.ambiguous)
 
     def select(self, roles: Roles) -> None:
         """Refuse a stream, a useless target or bad weights, before the costly passes."""
@@ -66,6 +65,7 @@ class SparkRows(TrainingRows):
 
     def for_planning(self, options: FitOptions) -> tuple[TrainingSet, FitOptions]:
         """Fewer rows if they are wide, or if little is measured on them."""
+        self.find_constants = partial(self._constant_columns, gaps_vary=options.method == "auto")
         most = _SAMPLE_CELLS // (len(self.roles.columns) + 1)
         if self._sample_rows or options.method != "classic" or options.kinds:
             sample = self._draw(self._sample_rows or min(_SAMPLE_ROWS, most))
@@ -138,9 +138,10 @@ class SparkRows(TrainingRows):
         drawn = rows.sample(fraction=size / max(rows.count(), size), seed=self._seed)
         return read_batch(self.session, self.roles, drawn.toArrow())
 
-    def _constant_columns(self, columns: Sequence[Column]) -> dict[str, str]:
+    def _constant_columns(self, columns: Sequence[Column], gaps_vary: bool) -> dict[str, str]:
         roles = replace(self.roles, columns=columns)
-        return constant_columns(self._labelled.only(roles.names), roles)
+        extremes = extreme_rows(self.session, self._labelled.only(roles.names), roles)
+        return constant_columns(extremes, extremes.columns, gaps_vary=gaps_vary)
 
     def _reading(self, features: Sequence[Feature]) -> Roles:
         columns = dict.fromkeys(column for each in features for column in each.columns)

@@ -66,7 +66,8 @@ def test_what_the_sample_misses_is_judged_on_all_rows(spark, con, method):
         "id % 2 + rand(1) AS x",
         "if(id = 777, 'other', 'usual') AS nearly_constant",
         "if(id BETWEEN 777 AND 778, id, NULL) AS nearly_empty",
-        "if(id = 5, double('nan'), 1.5d) AS constant",
+        "1.5d AS constant",
+        "if(id = 5, double('nan'), 1.5d) AS one_gap",
         "string(NULL) AS empty",
         "concat('u', id DIV 2) AS customer",
         "concat('r', id) AS receipt",
@@ -77,7 +78,11 @@ def test_what_the_sample_misses_is_judged_on_all_rows(spark, con, method):
     assert model.classes == ["even", "odd", "rare"]
     left_out = {"constant": "constant", "empty": "empty", "receipt": "identifier"}
     assert left_out.items() <= model.record.plan.left_out.items()
-    assert {"nearly_constant", "nearly_empty", "customer"} <= {c.name for c in model.record.plan.columns}
+    assert {"nearly_constant", "nearly_empty", "customer"} <= {
+        c.name for c in model.record.plan.columns
+    }
+    gaps = "constant but for its gaps, which the method auto can use"
+    assert model.record.plan.left_out.get("one_gap") == (gaps if method == "classic" else None)
     counted = (
         "SELECT class, n FROM nb_m.counts WHERE feature = 'nearly_constant' AND value = 'other'"
     )
