@@ -80,3 +80,20 @@ def test_gaps_beyond_the_first_rows_are_judged_as_on_one_machine(spark, con, met
     local = nbsql.fit(con, "local", frame.toArrow(), target="label", method=method)
     assert ("flag" in model.record.plan.left_out) == (method == "classic")
     assert model.record.plan.left_out == local.record.plan.left_out
+
+
+def test_an_excluded_id_that_repeats_is_the_group(spark, con):
+    frame = spark.range(500).selectExpr(
+        "id DIV 5 AS customer_id", "rand(1) AS x", "hash(id DIV 5) > 0 AS label"
+    )
+    model = nbsql.spark.fit(con, "m", frame, target="label", exclude=["customer_id"])
+    assert model.record.plan.group == "customer_id"
+
+
+def test_the_estimate_of_a_classic_model_holds_out_by_group(spark, con):
+    frame = spark.range(500).selectExpr(
+        "id DIV 5 AS customer", "concat('t', id DIV 5) AS trait", "hash(id DIV 5) > 0 AS label"
+    )
+    options = {"method": "classic", "group": "customer", "estimate": True}
+    model = nbsql.spark.fit(con, "m", frame, target="label", **options)
+    assert model.record.plan.estimated_accuracy < 0.7
