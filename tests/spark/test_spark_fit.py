@@ -66,7 +66,8 @@ def test_what_the_sample_misses_is_judged_on_all_rows(spark, con, method):
         "id % 2 + rand(1) AS x",
         "if(id = 777, 'other', 'usual') AS nearly_constant",
         "if(id BETWEEN 777 AND 778, id, NULL) AS nearly_empty",
-        "if(id = 5, double('nan'), 1.5d) AS constant",
+        "1.5d AS constant",
+        "if(id = 5, double('nan'), 1.5d) AS one_gap",
         "string(NULL) AS empty",
         "concat('u', id DIV 2) AS customer",
         "concat('r', id) AS receipt",
@@ -80,6 +81,8 @@ def test_what_the_sample_misses_is_judged_on_all_rows(spark, con, method):
     assert {"nearly_constant", "nearly_empty", "customer"} <= {
         c.name for c in model.record.plan.columns
     }
+    gaps = "constant but for its gaps, which the method auto can use"
+    assert model.record.plan.left_out.get("one_gap") == (gaps if method == "classic" else None)
     counted = (
         "SELECT class, n FROM nb_m.counts WHERE feature = 'nearly_constant' AND value = 'other'"
     )
