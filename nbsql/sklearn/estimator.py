@@ -140,7 +140,8 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "model_" in state:
             state = state | {"model_": from_bytes(_private_connection(), state["model_"])}
-        super().__setstate__(state)
+        # Options that are newer than the pickle take their defaults.
+        super().__setstate__(NaiveBayesClassifier().get_params() | state)
 
     def _rows_to_score(self, X: Any) -> pa.Table:
         check_is_fitted(self)

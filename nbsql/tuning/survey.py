@@ -37,7 +37,7 @@ def survey(
     found = {f.name: order_of(draw, open_casts(f)[0]) for f in plan.features if f.name in optional}
     orders = {name: order for name, order in found.items() if order}
     counters = [name for name, order in orders.items() if order is Order.COUNTER]
-    group = default_group(draw, ids)
+    group = default_group(rows, draw, ids)
     plan = leave_out(plan, dict.fromkeys(counters, "row order"))
     if group:
         plan = replace(leave_out(plan, {group.name: "the group by default"}), group=group.name)
@@ -58,7 +58,8 @@ def find_group(
         return None
     with rows.session.scratch_scope():
         classes = plan.classes(rows.session, classes_table)
-        group = default_group(draw_rows(rows, classes, _reading(rows, plan, open_names, ids)), ids)
+        draw = draw_rows(rows, classes, _reading(rows, plan, open_names, ids))
+        group = default_group(rows, draw, ids)
     return group.name if group else None
 
 

@@ -73,3 +73,7 @@ FROM (
 ) AS nb__arranged
 JOIN {{ drawn }} AS nb__drawn ON nb__drawn.nb__row = nb__position
 {% endmacro %}
+
+{% macro share_of_repeats(rows, id) %}
+SELECT (count({{ id | name }}) - count(DISTINCT hash({{ id | name }})))::DOUBLE / count(*) FROM {{ rows }}
+{% endmacro %}

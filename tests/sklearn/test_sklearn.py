@@ -208,3 +208,12 @@ def test_an_impossible_row_has_a_class_but_no_probabilities():
 def test_mistakes_are_named(attempt, message):
     with pytest.raises(nbsql.NbsqlError, match=message):
         attempt()
+
+
+def test_a_pickle_without_the_newer_options_opens_whole():
+    state = NaiveBayesClassifier(method="classic").fit([[0.0], [1.0]], [0, 1]).__getstate__()
+    older = {name: state[name] for name in state.keys() - {"group", "time", "interactions"}}
+    opened = NaiveBayesClassifier.__new__(NaiveBayesClassifier)
+    opened.__setstate__(older)
+    assert opened.get_params() == NaiveBayesClassifier(method="classic").get_params()
+    assert opened.partial_fit([[5.0]], [1]).predict([[4.0]]).tolist() == [1]

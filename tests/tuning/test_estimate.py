@@ -100,3 +100,14 @@ def test_classes_of_one_row_foretell_unknown_ones(con):
         y=labels,
     )
     assert plan_of(auto(con, table)).estimated_accuracy == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize(("key", "group"), [("i // 5", "customer_id"), ("i", None)])
+def test_an_id_is_the_group_even_if_its_rows_are_all_alike(con, key, group):
+    table = f"""
+        SELECT {key} AS customer_id, 't' || i // 5 AS trait, hash(i // 5) % 2 = 0 AS y
+        FROM range(500) AS t(i)
+    """
+    plan = plan_of(auto(con, table, exclude=["customer_id"]))
+    assert plan.group == group
+    assert not group or plan.estimated_accuracy < 0.65
