@@ -22,29 +22,19 @@ class Case(NamedTuple):
 def _cases() -> list[Case]:
     table, text = data.table_file, data.text_file
     mixed, texts = table(1_000_000, 5), text(50_000, 12)
-    tiny = table(4_000_000, 2, (2, 3, 5), 0)
+    wide = table(30_000, 50, (), 100)
     heavy, classes = table(100_000, 120, data.LEVELS[:9], 9), text(5_000, 1_000, 12, 20_000)
+    written = dict.fromkeys(("_MOST_WRITTEN_TERMS", "_MOST_WRITTEN_NUMBERS"), 1e99)
+    dense = dict.fromkeys(("_MOST_WIDE_CLASSES", "_MOST_FILLER_NUMBERS"), 1e99)
+    unrestricted = {"_ROWS_PER_PAIR_TO_RESTRICT": 0.0}
     return [
-        Case("Sums written out for each class: 1M rows", mixed, mixed, {"_MOST_WRITTEN_TERMS": 0}),
-        Case("Sums as matrices: 100 rows", mixed, table(100, 5), {"FEW_ROWS": 0}),
-        Case("Levels by lookup: 1M rows", mixed, mixed, {"_MOST_BRANCHES_TO_RUN": 1e9}),
-        Case("Levels by CASE: 4M rows, 10 levels", tiny, tiny, {"_MOST_BRANCHES_TO_RUN": 0}),
+        Case("Inlined, classes share terms: 1M rows", mixed, mixed, {"_MOST_BRANCHES_TO_RUN": 1e9}),
+        Case("Inlined, a column per class: 1M rows", mixed, mixed, {"_MOST_WRITTEN_TERMS": 0}),
+        Case("Inlined, as matrices: 100 numbers, 50 classes", wide, wide, written),
         Case("Rows spread over threads: 120 classes", heavy, heavy, {"_MUCH_WORK": 1e99}),
-        Case("Words summed apart: 50k texts", texts, texts, {"_FEW_SCORES_FOR_BAGS": 1e99}),
-        Case("Words joined plainly: 10 texts", texts, text(10, 12), {"_FEW_SCORES_FOR_BAGS": 0}),
-        Case("A column per class: 50k texts", texts, texts, {"_MOST_WIDE_CLASSES": 0}),
-        Case(
-            "Observed pairs only: 1,000 classes",
-            classes,
-            classes,
-            {"_MOST_WIDE_CLASSES": 1e99, "_MOST_FILLER_NUMBERS": 1e99},
-        ),
-        Case(
-            "Only the words used: 500 texts",
-            texts,
-            text(500, 12),
-            {"_ROWS_PER_PAIR_TO_RESTRICT": 0},
-        ),
+        Case("Joined, a column per class: 50k texts", texts, texts, {"_MOST_WIDE_CLASSES": 0}),
+        Case("Joined, observed pairs only: 1,000 classes", classes, classes, dense),
+        Case("Joined, only the words used: 500 texts", texts, text(500, 12), unrestricted, "auto"),
     ]
 
 

@@ -1,7 +1,7 @@
 """The inlined rendering: the SQL holds the numbers, so it keeps the rows' order and streams."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from nbsql.data import Variable
@@ -20,29 +20,42 @@ _gaussian = Template("kinds/gaussian")
 _MOST_MAGNIFICATION = 1e4
 
 
-def by_class(
-    scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None, with_cases: bool
-) -> list[Variable]:
-    """A column for each class, its sum written out term by term as in the textbook.
+Curve = tuple[Sql, float, Gaussians]
+"""A number, its feature's weight, and its Gaussians."""
 
-    Without `with_cases`, one lookup fetches a value's log-probabilities in all the classes.
+
+def by_class(
+    scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None, is_plain: bool
+) -> list[Variable]:
+    """A column for each class, its sum written out term by term.
+
+    A plain sum is the textbook's. Otherwise the classes share what they can: one lookup fetches a
+    value's weighted log-probabilities in all of them, and a Gaussian is a parabola.
     """
     classes = scorer.classes
     sums = [
         [_sql.element(log_priors, index) if log_priors else _sql.log_prior(prior, IMPOSSIBLE)]
         for index, prior in enumerate(classes.priors, 1)
     ]
+    curves: dict[str, Curve] = {}
+    addends: list[Iterable[Sql]] = []
     for feature, term in terms:
-        addends = _in_each_class(scorer, feature, term, scope, with_cases)
-        for own, addend in zip(sums, addends, strict=True):
-            own.append(_sql.weighted(feature.weight, addend))
+        table: Any = scorer.numbers.get(feature.name)
+        if isinstance(term, Measurement) and not is_plain and _can_expand(table):
+            curves[feature.name] = term.number, feature.weight, table
+        elif isinstance(term, Lookup) and (term.amount or not is_plain):
+            addends.append(_looked_up(scorer, feature, term, scope))
+        else:
+            plain = _in_each_class(scorer, feature, term, scope)
+            addends.append([_sql.weighted(feature.weight, each) for each in plain])
+    for by_index in (*addends, *_parabolas(curves, scope)):
+        for own, addend in zip(sums, by_index, strict=True):
+            own.append(addend)
     pairs = zip(classes.names, sums, strict=True)
     return [Variable(f"score_{name}", _sql.total(addends)) for name, addends in pairs]
 
 
-def _in_each_class(
-    scorer: Scorer, feature: Feature, term: Term, scope: Scope, with_cases: bool
-) -> Iterator[Sql]:
+def _in_each_class(scorer: Scorer, feature: Feature, term: Term, scope: Scope) -> Iterator[Sql]:
     table: Any = scorer.numbers.get(feature.name)
     indexes = range(len(scorer.classes))
     if isinstance(term, Formula):
@@ -54,15 +67,31 @@ def _in_each_class(
     if isinstance(term, Amount):
         amount = scope.define("looked_up", f"amount_{term.value}", _sql.or_zero(term.amount))
         return (_sql.times(amount, log_p) for log_p in table.rows[term.value])
-    assert isinstance(term, Lookup) and term.index
-    if with_cases and not term.amount:
-        value = _found(scope, f"value_{feature.name}", term.value)
-        return (_sql.cases(value, table.rows, index) for index in indexes)
+    assert isinstance(term, Lookup)
+    value = _found(scope, f"value_{feature.name}", term.value)
+    return (_sql.cases(value, table.rows, index) for index in indexes)
+
+
+def _looked_up(scorer: Scorer, feature: Feature, term: Lookup, scope: Scope) -> Iterator[Sql]:
     fields = list(map(identifier, scorer.classes.names))
-    row = _sql.row(_rows(scorer, feature, term), fields, term.index)
-    row = scope.define("looked_up", f"log_p_{feature.name}", row)
+    rows = [_times(feature.weight, row) for row in _rows(scorer, feature, term)]
+    row = scope.define("looked_up", f"log_p_{feature.name}", _sql.row(rows, fields, term.index))
     scale = term.amount and scope.define("looked_up", f"amount_{feature.name}", term.amount)
     return (_sql.field(row, field, scale) for field in fields)
+
+
+def _parabolas(curves: dict[str, Curve], scope: Scope) -> Iterator[list[Sql]]:
+    """Each class's constants for the numbers that are there, then each number's terms."""
+    if not curves:
+        return
+    centres, constant, linear, square = _coefficients(list(curves.values()))
+    present = scope.define("looked_up", "present", _sql.presences([x for x, *_ in curves.values()]))
+    yield [_sql.constant(own, present) for own in _by_class(constant)]
+    for name, centre, *factors in zip(curves, centres, square, linear, strict=True):
+        x = scope.define(
+            "looked_up", f"centred_{name}", _sql.or_zero(_sql.less(curves[name][0], centre))
+        )
+        yield [_sql.parabola(x, a, b) for a, b in zip(*factors, strict=True)]
 
 
 def as_list(scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None) -> Variable:
@@ -70,7 +99,7 @@ def as_list(scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None) 
     lookups: list[tuple[Lookup, int]] = []
     table: list[ByClass] = []
     amounts: list[tuple[Sql, ByClass]] = []
-    curves: list[tuple[Sql, float, Gaussians]] = []
+    curves: list[Curve] = []
     others: list[Sql] = []
     index = Sql("nb__class_index")
     for feature, term in terms:
@@ -104,22 +133,29 @@ def as_list(scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None) 
     return Variable("scores", _sql.scores(priors, log_priors, others, index))
 
 
-def _expanded(
-    curves: Sequence[tuple[Sql, float, Gaussians]], scope: Scope, index: Sql
-) -> list[Sql]:
-    """ln N(x; mean, variance) as a weight on each of 1, x and x^2, with x from the centre."""
+def _coefficients(
+    curves: Sequence[Curve],
+) -> tuple[list[float], list[ByClass], list[ByClass], list[ByClass]]:
+    """ln N(x; mean, variance) as a centre for x, and a weight on each of 1, x and x^2."""
     centres = [_centre(table) for _, _, table in curves]
-    constant, linear, square = [], [], []
+    constant: list[ByClass] = []
+    linear: list[ByClass] = []
+    square: list[ByClass] = []
     for (_, weight, table), centre in zip(curves, centres, strict=True):
         pairs = list(zip(_offsets(table, centre), table.variances, strict=True))
         constant.append([-weight * (math.log(2 * math.pi * v) + d * d / v) / 2 for d, v in pairs])
         linear.append([weight * d / v for d, v in pairs])
         square.append([-weight / (2 * v) for _, v in pairs])
+    return centres, constant, linear, square
+
+
+def _expanded(curves: Sequence[Curve], scope: Scope, index: Sql) -> list[Sql]:
+    centres, constant, linear, square = _coefficients(curves)
     numbers = scope.define("routed", "numbers", _sql.vector(x for x, _, _ in curves))
     present, centred, squared = (
         scope.define("looked_up", label, expression)
         for label, expression in (
-            ("present", _sql.presences(numbers)),
+            ("present", _sql.presences_in(numbers)),
             ("centred", _sql.centred(numbers, centres, 1)),
             ("squared", _sql.centred(numbers, centres, 2)),
         )

@@ -50,8 +50,11 @@ class Scoring:
         return Scope(self.scorer.levels, few_rows, self.rows.is_ascii, by_column)
 
     def read(self) -> Step:
-        casts = (cast.of(*self.rows.cell(cast.column)) for cast in self.scorer.casts)
-        return Step("read", [*casts, *self.extra])
+        key = self.rows.relation, self.rows.record
+        if key not in self._written:
+            casts = [cast.of(*self.rows.cell(cast.column)) for cast in self.scorer.casts]
+            self._written[key] = [Step("read", casts)]
+        return Step("read", [*self._written[key][0].variables, *self.extra])
 
     def steps(self, scope: Scope | None = None) -> list[Step]:
         key = scope, self.purpose, self.rows.size, self.decision.priors
@@ -96,7 +99,7 @@ class Scoring:
         log_priors = log_priors and scope.define("looked_up", "log_priors", log_priors)
         if not self.shape.writes_out(terms):
             return [inlined.as_list(self.scorer, terms, scope, log_priors)]
-        return inlined.by_class(self.scorer, terms, scope, log_priors, self.shape.uses_cases(terms))
+        return inlined.by_class(self.scorer, terms, scope, log_priors, self.shape.is_plain(terms))
 
     def _join(self, group: Terms, label: str, rows: Sql) -> Sums:
         (feature, term), scorer, shape = group[0], self.scorer, self.shape

@@ -14,9 +14,8 @@ Purpose = Literal["running", "explaining", "reading", "reading the tables", "a s
 # Below these, planning a query costs more than running it.
 FEW_ROWS = 20_000
 _FEW_ROWS_FOR_RULES = 500
-_FEW_SCORES_FOR_BAGS = 2_000
 
-# A CASE reads best, but each branch costs every row a comparison.
+# A plain sum reads best, but each branch costs every row a comparison.
 _MOST_BRANCHES_TO_READ = 2_000
 _MOST_BRANCHES_TO_RUN = 64
 
@@ -73,8 +72,7 @@ class Shape:
 
     def sums_apart(self, term: Term) -> bool:
         """Whether a joined term is summed by itself, with no row for each of its classes."""
-        few = self._at_most(max(_FEW_SCORES_FOR_BAGS / len(self.scorer.classes), 1))
-        return isinstance(term, Bag) and not few and self.holds_small_tables
+        return isinstance(term, Bag) and not self._at_most(1) and self.holds_small_tables
 
     def is_wide(self, vocabulary: LogProbabilities) -> bool:
         """Whether it is summed with a column per class, or else over its observed pairs."""
@@ -101,8 +99,9 @@ class Shape:
             and (classes * numbers <= _MOST_WRITTEN_NUMBERS or self._is_for_people)
         )
 
-    def uses_cases(self, terms: Terms) -> bool:
-        values = sum(len(term.values) for _, term in terms if isinstance(term, Lookup))
+    def is_plain(self, terms: Terms) -> bool:
+        """Whether written-out sums are the textbook's, with a CASE for each level and number."""
+        values = sum(len(term.values) if isinstance(term, Lookup) else 2 for _, term in terms)
         most = _MOST_BRANCHES_TO_READ if self._is_for_people else _MOST_BRANCHES_TO_RUN
         return values * len(self.scorer.classes) <= most
 

@@ -34,6 +34,9 @@ _MOST_LEAVES = 2_000
 # Sound trees seem to gain up to so many times what their twins confirm.
 _USUAL_FLATTERY = 3.0
 
+# A tree with less would take time to read and to score, and change nothing.
+_LEAST_WEIGHT = 0.01
+
 # These are shares of the loss.
 _LEAST_GAIN_IN_A_ROUND = 0.005
 _LEAST_GAIN_PER_LEAF = 2e-5
@@ -144,10 +147,13 @@ def _if_confirmed(plain: Fit, with_rules: Fit) -> Fit:
     """The rules, as far as their gain holds on rows that they have not seen."""
     honest = with_rules.on_unseen_rows()
     gain, apparent_gain = plain.loss - honest.loss, plain.loss - with_rules.loss
-    if gain < _worthwhile_gain(plain):
+    trees = sum(each.role is Role.RULES for each in honest.used)
+    if gain < _worthwhile_gain(plain) + _LEAST_GAIN_PER_TREE * trees:
         return plain
     trust = gain / max(apparent_gain / _USUAL_FLATTERY, gain)
-    return replace(with_rules, weights=trust * with_rules.weights + (1 - trust) * honest.weights)
+    weights = trust * with_rules.weights + (1 - trust) * honest.weights
+    is_idle = [each.role is Role.RULES for each in with_rules.candidates] & (weights < _LEAST_WEIGHT)
+    return replace(with_rules, weights=np.where(is_idle, 0, weights))
 
 
 def _worthwhile_gain(fit: Fit) -> float:

@@ -25,6 +25,18 @@ CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ 
 {% macro or_zero(amount) %} coalesce({{ amount }}, 0) {% endmacro %}
 {% macro element(list, index) %} coalesce({{ list }}[{{ index }}], 0) {% endmacro %}
 
+{% macro less(x, centre) %} {{ x }} - {{ centre }} {% endmacro %}
+{% macro parabola(x, square, linear) %} ({{ square }} * {{ x }} + {{ linear }}) * {{ x }} {% endmacro %}
+
+{# Most rows have no gap, and for them the constants are summed already. #}
+{% macro presences(numbers) %}
+CASE WHEN {{ numbers | join(" ISNULL OR ") }} ISNULL THEN list_transform({{ vector(numbers) }}, lambda nb__x: (nb__x NOTNULL)::DOUBLE) ELSE [] END
+{% endmacro %}
+
+{% macro constant(constants, presences) %}
+CASE WHEN len({{ presences }}) > 0 THEN list_dot_product({{ constants | doubles }}, {{ presences }}) ELSE {{ constants | sum }} END
+{% endmacro %}
+
 {# The same for every class at once. Each matrix has a row for each class. #}
 
 {% macro scores(log_priors, given_priors, addends, index) %}
@@ -54,8 +66,7 @@ list_dot_product(list_select(({{ matrix | matrix }})[{{ index }}], {{ indexes }}
 list_transform({{ numbers }}, lambda nb__x, nb__i: coalesce({{ ([x] * power) | join(" * ") }}, 0))
 {% endmacro %}
 
-{# Most rows have no gap, and for them the constants are summed already. #}
-{% macro presences(numbers) %}
+{% macro presences_in(numbers) %}
 CASE WHEN list_count({{ numbers }}) < len({{ numbers }}) THEN list_transform({{ numbers }}, lambda nb__x: (nb__x IS NOT NULL)::DOUBLE) ELSE [] END
 {% endmacro %}
 

@@ -20,7 +20,7 @@ from tests.helpers import (
     store,
 )
 
-MANY_ROWS = {"scoring.shapes.FEW_ROWS": 0, "scoring.shapes._FEW_SCORES_FOR_BAGS": 0}
+MANY_ROWS = {"scoring.shapes.FEW_ROWS": 0}
 LARGE = {
     "kinds.text.MOST_HELD_NUMBERS": 0,
     "kinds.vectors.MOST_HELD_NUMBERS": 0,
