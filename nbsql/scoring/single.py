@@ -26,6 +26,7 @@ _sql = Template("scoring/single")
 
 _INDEXED = working_name("indexed")
 _MOST_PREPARED = 64
+_MOST_VALUES_TO_SCAN = 300_000
 _TYPES = {"list": "VARCHAR[]", "map": "MAP(VARCHAR, VARCHAR)"}
 
 
@@ -85,7 +86,7 @@ class SingleScorer:
         return Prediction(classes.labels[index - 1] if index else None, probability, by_label)
 
     def _connect(self, session: Session) -> Session | None:
-        """A large model gets an indexed copy of its table, once it is asked a second time."""
+        """A large model gets a copy of its table, once it is asked a second time."""
         scorer = self._scorer
         if not scorer.large:
             self._private = Session(duckdb.connect(config={"threads": 1}))
@@ -94,7 +95,9 @@ class SingleScorer:
             rows = stored_by_value(scorer, scorer.terms(Scope({})), sorted(scorer.large), False)
             # It cannot see a model that the caller has yet to commit.
             with suppress(NbsqlError):
-                private.run(_sql.index(_INDEXED, rows))
+                private.run(_sql.copy(_INDEXED, rows))
+                is_short = private.count(_INDEXED) <= _MOST_VALUES_TO_SCAN
+                private.run(_sql.keep_plans() if is_short else _sql.index(_INDEXED))
                 self._scorer = replace(scorer, tables={"indexed": _INDEXED})
                 self._private = private
         return self._private

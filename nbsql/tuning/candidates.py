@@ -44,6 +44,8 @@ class Candidate:
     unseen: Floats | None = None
     """For a tree, contributions that owe nothing to the row's own label."""
     leaves: int = 0
+    is_bulky: bool = False
+    """Whether it may have too many levels for macros to hold."""
 
 
 def significance(sample: Sample, candidate: Candidate) -> float:

@@ -27,6 +27,7 @@ _CYCLES = {"month": 320 * 86_400, "weekday": 5 * 86_400, "hour": 22 * 3_600}
 
 # Whole numbers that are more distinct than this cannot be told from measurements.
 _MOST_CODES_PER_ROW = 0.75
+_MOST_HANDY_CODES = 2_000
 
 
 def for_levels(sample: Sample, feature: Feature) -> Candidate:
@@ -74,7 +75,8 @@ def _levels(sample: Sample, name: str, cast: Cast, role: Role) -> Candidate:
     feature = Feature(name, (cast.column,), Categorical(**_settings(sample, values)))
     contributions = held_out.of_cells(sample, ranks(values), _PSEUDO_ROWS)
     if role is Role.CODES:
-        return Candidate((feature,), role, contributions, trial=name)
+        is_bulky = len(sample.quantiles(cast).values) > _MOST_HANDY_CODES
+        return Candidate((feature,), role, contributions, trial=name, is_bulky=is_bulky)
     return Candidate((feature,), role, contributions, cast)
 
 

@@ -112,6 +112,8 @@ def after_trials(fit: Fit) -> Fit:
         # To lose a whole column, it must be useless. An extra must also pay for its time.
         is_whole_column = trial == suspects[0].features[0].columns[0].name
         least_gain = max(_LEAST_GAIN_IN_A_TRIAL, 0 if is_whole_column else _worthwhile_gain(fit))
+        if suspects[0].is_bulky:
+            least_gain = max(least_gain, _MOST_GAIN_ASKED * fit.loss)
         fit = fit if rest.loss - fit.loss >= least_gain else rest
     return fit
 
@@ -152,7 +154,9 @@ def _if_confirmed(plain: Fit, with_rules: Fit) -> Fit:
         return plain
     trust = gain / max(apparent_gain / _USUAL_FLATTERY, gain)
     weights = trust * with_rules.weights + (1 - trust) * honest.weights
-    is_idle = [each.role is Role.RULES for each in with_rules.candidates] & (weights < _LEAST_WEIGHT)
+    is_idle = [each.role is Role.RULES for each in with_rules.candidates] & (
+        weights < _LEAST_WEIGHT
+    )
     return replace(with_rules, weights=np.where(is_idle, 0, weights))
 
 

@@ -11,13 +11,19 @@ SELECT {{ decided_index(decision) }}, {{ probability(classes, decision) }}, {{ a
 FROM {{ chain.last }} AS r
 {% endmacro %}
 
-{# A join with up to this many terms looks each up in the index. #}
-{% macro index(table, rows) %}
+{% macro copy(table, rows) %}
 CREATE TEMP TABLE {{ table }} AS SELECT *, hash(feature, key) AS id FROM ({{ rows }});
-CREATE INDEX nb__by_id ON {{ table }} (id);
-SET dynamic_or_filter_threshold = 2000;
 SET enable_progress_bar = false
 {% endmacro %}
+
+{# A join with up to this many terms looks each up in the index. #}
+{% macro index(table) %}
+CREATE INDEX nb__by_id ON {{ table }} (id);
+SET dynamic_or_filter_threshold = 2000
+{% endmacro %}
+
+{# DuckDB plans an optimised query over a table again for every call. #}
+{% macro keep_plans() %} PRAGMA disable_optimizer {% endmacro %}
 
 {% macro prepare(number, query) %}
 PREPARE score{{ number }} AS
