@@ -75,7 +75,7 @@ class Formula:
 
 Term = Lookup | Amount | Bag | Measurement | Formula
 
-Step = Literal["read", "found", "combined", "routed", "looked_up"]
+Step = Literal["read", "found", "combined", "routed", "looked_up", "gathered"]
 
 
 @dataclass(eq=False)

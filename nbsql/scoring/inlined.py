@@ -10,6 +10,7 @@ from nbsql.kinds.aggregates import Amount, Measurement
 from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Formula, Gaussians, Lookup, Scope, Term
 from nbsql.scoring.decision import own_log_priors
 from nbsql.scoring.scorer import Scorer, Terms
+from nbsql.scoring.shapes import Shape
 from nbsql.sql import Sql, Template, identifier, literal
 
 _sql = Template("scoring/inlined")
@@ -24,15 +25,13 @@ Curve = tuple[Sql, float, Gaussians]
 """A number, its feature's weight, and its Gaussians."""
 
 
-def by_class(
-    scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None, is_plain: bool
-) -> list[Variable]:
+def by_class(shape: Shape, terms: Terms, scope: Scope, log_priors: Sql | None) -> list[Variable]:
     """A column for each class, its sum written out term by term.
 
     A plain sum is the textbook's. Otherwise the classes share what they can: one lookup fetches a
     value's weighted log-probabilities in all of them, and a Gaussian is a parabola.
     """
-    classes = scorer.classes
+    scorer, classes, is_plain = shape.scorer, shape.scorer.classes, shape.is_plain(terms)
     sums = [
         [_sql.element(log_priors, index) if log_priors else _sql.log_prior(prior, IMPOSSIBLE)]
         for index, prior in enumerate(classes.priors, 1)
@@ -48,7 +47,7 @@ def by_class(
         else:
             plain = _in_each_class(scorer, feature, term, scope)
             addends.append([_sql.weighted(feature.weight, each) for each in plain])
-    for by_index in (*addends, *_parabolas(curves, scope)):
+    for by_index in (*addends, *_parabolas(curves, scope, shape)):
         for own, addend in zip(sums, by_index, strict=True):
             own.append(addend)
     pairs = zip(classes.names, sums, strict=True)
@@ -80,18 +79,23 @@ def _looked_up(scorer: Scorer, feature: Feature, term: Lookup, scope: Scope) -> 
     return (_sql.field(row, field, scale) for field in fields)
 
 
-def _parabolas(curves: dict[str, Curve], scope: Scope) -> Iterator[list[Sql]]:
+def _parabolas(curves: dict[str, Curve], scope: Scope, shape: Shape) -> Iterator[list[Sql]]:
     """Each class's constants for the numbers that are there, then each number's terms."""
     if not curves:
         return
     centres, constant, linear, square = _coefficients(list(curves.values()))
     present = scope.define("looked_up", "present", _sql.presences([x for x, *_ in curves.values()]))
     yield [_sql.constant(own, present) for own in _by_class(constant)]
-    for name, centre, *factors in zip(curves, centres, square, linear, strict=True):
-        x = scope.define(
-            "looked_up", f"centred_{name}", _sql.or_zero(_sql.less(curves[name][0], centre))
-        )
-        yield [_sql.parabola(x, a, b) for a, b in zip(*factors, strict=True)]
+    xs = [
+        scope.define("looked_up", f"centred_{name}", _sql.from_centre(x, centre))
+        for (name, (x, *_)), centre in zip(curves.items(), centres, strict=True)
+    ]
+    if shape.writes_products(len(xs)):
+        for x, squares, linears in zip(xs, square, linear, strict=True):
+            yield [_sql.parabola(x, a, b) for a, b in zip(squares, linears, strict=True)]
+    else:
+        powers = scope.define("gathered", "powers", _sql.powers(xs))
+        yield [_sql.dot_one(own, powers) for own in _by_class([*linear, *square])]
 
 
 def as_list(scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None) -> Variable:

@@ -91,6 +91,7 @@ class Scoring:
         return [
             *steps,
             *_joining_steps(found, steps_of(scope, "looked_up")),
+            *steps_of(scope, "gathered"),
             Step("scored", scores),
         ]
 
@@ -99,7 +100,7 @@ class Scoring:
         log_priors = log_priors and scope.define("looked_up", "log_priors", log_priors)
         if not self.shape.writes_out(terms):
             return [inlined.as_list(self.scorer, terms, scope, log_priors)]
-        return inlined.by_class(self.scorer, terms, scope, log_priors, self.shape.is_plain(terms))
+        return inlined.by_class(self.shape, terms, scope, log_priors)
 
     def _join(self, group: Terms, label: str, rows: Sql) -> Sums:
         (feature, term), scorer, shape = group[0], self.scorer, self.shape

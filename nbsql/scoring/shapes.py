@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nbsql.kinds import Feature
-from nbsql.kinds.aggregates import Bag
+from nbsql.kinds.aggregates import Bag, Measurement
 from nbsql.kinds.terms import IMPOSSIBLE, Formula, LogProbabilities, Lookup, Term
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
@@ -21,7 +21,7 @@ _MOST_BRANCHES_TO_RUN = 64
 
 # Sums written out for each class run fastest, until they take too long to plan.
 _MOST_WRITTEN_CLASSES = 256
-_MOST_WRITTEN_TERMS = 3_000
+_MOST_WRITTEN_TERMS = 4_000
 _MOST_WRITTEN_NUMBERS = 150
 _MOST_WRITTEN_IN_LAMBDAS = 24
 
@@ -90,7 +90,7 @@ class Shape:
     def writes_out(self, terms: Terms) -> bool:
         """Whether inlined terms are written out for each class, or else multiplied as matrices."""
         classes = len(self.scorer.classes)
-        numbers = sum(not isinstance(term, Lookup) for _, term in terms)
+        numbers = sum(not isinstance(term, Lookup | Measurement) for _, term in terms)
         most = _MOST_WRITTEN_IN_LAMBDAS if self.is_correlated else _MOST_WRITTEN_TERMS
         return (
             not self._at_most(FEW_ROWS)
@@ -98,6 +98,10 @@ class Shape:
             and classes * len(terms) <= most
             and (classes * numbers <= _MOST_WRITTEN_NUMBERS or self._is_for_people)
         )
+
+    def writes_products(self, numbers: int) -> bool:
+        """Whether so many numbers are multiplied one by one, or else by a dot product."""
+        return numbers * len(self.scorer.classes) <= _MOST_WRITTEN_NUMBERS
 
     def is_plain(self, terms: Terms) -> bool:
         """Whether written-out sums are the textbook's, with a CASE for each level and number."""

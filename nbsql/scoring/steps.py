@@ -20,6 +20,7 @@ _HEADINGS = {
     "routed": "Follow the rules, and sum the densities",
     "joined": "Bring in the sums from the tables",
     "looked_up": "Look up the log-probabilities",
+    "gathered": "Gather the numbers and their squares",
     "scored": "ln P(class) + the sum of ln P(value | class)",
     "compared": "Find the best score",
     "exponentiated": "Leave log space; a row that no class can explain gets NULL",

@@ -25,7 +25,9 @@ CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ 
 {% macro or_zero(amount) %} coalesce({{ amount }}, 0) {% endmacro %}
 {% macro element(list, index) %} coalesce({{ list }}[{{ index }}], 0) {% endmacro %}
 
-{% macro less(x, centre) %} {{ x }} - {{ centre }} {% endmacro %}
+{% macro from_centre(x, centre) %} coalesce({{ x }} - {{ centre }}, 0) {% endmacro %}
+{% macro powers(xs) %} [{{ xs | join }}{% for x in xs %}, {{ x }} * {{ x }}{% endfor %}] {% endmacro %}
+{% macro dot_one(weights, vector) %} list_dot_product({{ weights | doubles }}, {{ vector }}) {% endmacro %}
 {% macro parabola(x, square, linear) %} ({{ square }} * {{ x }} + {{ linear }}) * {{ x }} {% endmacro %}
 
 {# Most rows have no gap, and for them the constants are summed already. #}
@@ -34,7 +36,7 @@ CASE WHEN {{ numbers | join(" ISNULL OR ") }} ISNULL THEN list_transform({{ vect
 {% endmacro %}
 
 {% macro constant(constants, presences) %}
-CASE WHEN len({{ presences }}) > 0 THEN list_dot_product({{ constants | doubles }}, {{ presences }}) ELSE {{ constants | sum }} END
+CASE WHEN len({{ presences }}) > 0 THEN {{ dot_one(constants, presences) }} ELSE {{ constants | sum }} END
 {% endmacro %}
 
 {# The same for every class at once. Each matrix has a row for each class. #}

@@ -30,6 +30,11 @@ LARGE = {
 SHAPES = {
     "usual": {},
     "written out with lookups": {**MANY_ROWS, "scoring.shapes._MOST_BRANCHES_TO_RUN": 0},
+    "written out with dot products": {
+        **MANY_ROWS,
+        "scoring.shapes._MOST_BRANCHES_TO_RUN": 0,
+        "scoring.shapes.Shape.writes_products": lambda *_: False,
+    },
     "matrices": {
         "scoring.shapes._MOST_WRITTEN_CLASSES": 0,
         "scoring.inlined._MOST_MAGNIFICATION": 0,
