@@ -2,10 +2,14 @@
 {% from "data/casts.sql" import define %}
 
 {# A hash follows the collation of any text inside, and the order of an enum's members. The text
-   of a zoned time follows the caller's TimeZone. #}
+   of a zoned time follows the caller's TimeZone. NaN and NULL are the same gap. #}
 {% macro content(column) %}
 {% set as_it_is = column.family in ("integer", "float", "boolean", "time") or "WITH TIME ZONE" in column.type %}
+{% if column.type in ("FLOAT", "DOUBLE") %}
+nullif({{ column.name | name }}, 'nan'::{{ sql("FLOAT" if column.type == "FLOAT" else "DOUBLE") }})
+{% else %}
 {{ column.name | name }}{% if not as_it_is %}::VARCHAR COLLATE C{% endif %}
+{% endif %}
 {% endmacro %}
 
 {# Priority sampling (Duffield, Lund and Thorup): the distinct rows with the largest weight / u.

@@ -111,7 +111,7 @@ def test_frames_of_mixed_and_text_columns_equal_fit(con, library, method):
     assert {column.name for column in ours.model_.record.plan.columns} == set(X.columns)
     with pytest.raises(ValueError, match="order"):
         ours.predict(frame[["prediction", "target", "text"]])
-    assert_allclose(ours.predict_proba(X)[:, 1], expected, atol=1e-6)
+    assert_allclose(ours.predict_proba(X)[:, 1], expected, rtol=1e-6)
     assert_array_equal(ours.predict(X), np.where(expected > 0.5, "spam", "ham"))
 
 
