@@ -9,7 +9,7 @@ CASE WHEN {{ test }}{% if split.missing %} OR {{ cell }} IS NULL{% endif %} THEN
 {# The same for a level that goes by its index. `answers` has a y, n or ? for each index.
    DuckDB turns a longer IN into a join, which loses the rows' order. #}
 {% macro branch_by_index(chosen, answers, index, yes, no) %}
-CASE WHEN {% if chosen[5:] %}list_position({{ chosen | value }}, {{ index }}) > 0{% else %}{{ index }} IN ({{ (chosen or [0]) | join }}){% endif %} THEN {{ yes }}
+CASE WHEN {% if chosen[4:] %}list_position({{ chosen | value }}, {{ index }}) > 0{% else %}{{ index }} IN ({{ (chosen or [0]) | join }}){% endif %} THEN {{ yes }}
 WHEN {{ index }} <= {{ answers.rstrip("?") | length }} THEN {{ no }} END
 {% endmacro %}
 

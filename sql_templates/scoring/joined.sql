@@ -88,7 +88,7 @@ SELECT *, value AS key FROM ({{ held_by_value(tables, classes) | indent }})
 {% if only_the_rows %}
     SEMI JOIN nb__values ON nb__values.feature = pairs.feature AND nb__values.value IS NOT DISTINCT FROM pairs.key
 {% endif %}
-    WHERE pairs.feature IN {{ features | texts }}
+    WHERE list_contains({{ features | texts }}, pairs.feature)
 )
 {% endset %}
 SELECT *, {{ stored_key }} AS key, NULL::BIGINT AS "column" FROM (

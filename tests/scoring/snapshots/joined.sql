@@ -35,7 +35,7 @@ WITH nb__input AS MATERIALIZED (
                                 FROM (FROM "memory"."nb_weather"."model" WHERE CASE WHEN stamp = '...' THEN true ELSE error('nbsql: The model ''weather'' has changed since this query was made. Make it again.') END) AS nb__stamp, "memory"."nb_weather"."log_probabilities" AS nb__table
                             )) AS pairs
                             SEMI JOIN nb__values ON nb__values.feature = pairs.feature AND nb__values.value IS NOT DISTINCT FROM pairs.key
-                            WHERE pairs.feature IN ['outlook']
+                            WHERE list_contains(['outlook'], pairs.feature)
                         )
                     LEFT JOIN (SELECT label::VARCHAR COLLATE C AS class, class_index, ('[0.5, 0.5]'::DOUBLE[])[class_index] AS share
                         FROM (SELECT unnest((['no', 'yes'])) AS label, unnest(range(1, 3)) AS class_index)) USING (class)
