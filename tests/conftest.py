@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import duckdb
@@ -20,3 +21,9 @@ def shared():
     if not (folder / "reference").is_dir():
         pytest.skip("needs the shared data folder: put it at ../shared or set NBSQL_SHARED")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _heeds_ctrl_c():
+    """A shell's background job ignores it, and Spark takes it over."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
