@@ -78,6 +78,7 @@ class Model(ModelHandle):
         source: Any,
         *,
         positive: Any = None,
+        threshold: float | None = None,
         min_probability: float | None = None,
         min_margin: float | None = None,
         costs: Costs | None = None,
@@ -94,6 +95,7 @@ class Model(ModelHandle):
         """The source's columns, then `prediction` and `probability`: lazy, and in input order.
 
         positive: report this class's probability and reasons, not the predicted class's.
+        threshold: predict `positive` from this probability up, and otherwise the likeliest other.
         min_probability, min_margin: predict NULL if the chosen class's probability, or its lead
             over the next, is less.
         costs: `{actual: {predicted: cost}}`; choose the least expected cost.
@@ -113,6 +115,7 @@ class Model(ModelHandle):
         source: Any,
         *,
         positive: Any = None,
+        threshold: float | None = None,
         min_probability: float | None = None,
         min_margin: float | None = None,
         costs: Costs | None = None,
@@ -135,6 +138,7 @@ class Model(ModelHandle):
         *,
         all_rows: bool = False,
         positive: Any = None,
+        threshold: float | None = None,
         min_probability: float | None = None,
         min_margin: float | None = None,
         costs: Costs | None = None,
@@ -163,6 +167,7 @@ class Model(ModelHandle):
         values: Mapping[str, Any],
         *,
         positive: Any = None,
+        threshold: float | None = None,
         min_probability: float | None = None,
         min_margin: float | None = None,
         costs: Costs | None = None,
@@ -184,6 +189,7 @@ class Model(ModelHandle):
         *,
         joined: bool = False,
         positive: Any = None,
+        threshold: float | None = None,
         min_probability: float | None = None,
         min_margin: float | None = None,
         costs: Costs | None = None,
@@ -230,6 +236,7 @@ class Model(ModelHandle):
         weight: str | None = None,
         *,
         positive: Any = None,
+        threshold: float | None = None,
         min_probability: float | None = None,
         min_margin: float | None = None,
         costs: Costs | None = None,

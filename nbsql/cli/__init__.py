@@ -5,7 +5,7 @@ Help must appear at once, so commands import DuckDB and the library only when th
 
 import click
 
-from nbsql.cli import learn, manage, score
+from nbsql.cli import exchange, learn, manage, score, show
 from nbsql.cli.framework import Program
 
 
@@ -34,11 +34,11 @@ for _command in (
     learn.update,
     learn.forget,
     learn.merge,
-    manage.describe,
-    manage.report,
+    show.describe,
+    show.report,
     manage.models,
     manage.drop,
-    manage.export,
-    manage.import_,
+    exchange.export,
+    exchange.import_,
 ):
     main.add_command(_command)

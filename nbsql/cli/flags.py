@@ -90,6 +90,7 @@ FITTING = (
 _flag = Section("decision", "Deciding").flag
 CHOOSING = (
     _flag("--positive", metavar="CLASS", help="Report this class's probability, for ranking."),
+    _flag("--threshold", type=_SHARE, metavar="P", help="Predict --positive from here up."),
     _flag("--min-probability", type=_SHARE, metavar="P", help="Leave less sure rows undetermined."),
     _flag("--min-margin", type=_SHARE, metavar="P", help="Likewise, by the lead over the next."),
     _flag(

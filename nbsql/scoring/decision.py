@@ -14,6 +14,7 @@ from nbsql.sql import Sql, Template, literal
 
 _sql = Template("scoring/decision")
 
+_THRESHOLD_NEEDS = "needs positive, the class that it is for, and cannot go with costs."
 
 Costs = Mapping[Any, Mapping[Any, float]]
 """By the actual label, and then by the predicted one."""
@@ -27,6 +28,7 @@ class DecisionSql(NamedTuple):
     min_margin: Sql | None = None
     costs: Sql | None = None
     priors: Sql | None = None
+    threshold: Sql | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Decision:
     min_margin: float | None = None
     costs: Costs | None = None
     priors: Priors | None = None
+    threshold: float | None = None
 
     def as_sql(self, classes: Classes) -> DecisionSql:
         """Checked against the classes."""
@@ -48,7 +51,9 @@ class Decision:
         given: dict[str, Any] = {}
         if self.positive is not None:
             given["positive"] = text(self.positive, "positive")
-        for name in ("min_probability", "min_margin"):
+        if self.threshold is not None and (self.positive is None or self.costs is not None):
+            raise OptionError(f"threshold {_THRESHOLD_NEEDS}")
+        for name in ("threshold", "min_probability", "min_margin"):
             if getattr(self, name) is not None:
                 given[name] = check_number(name, getattr(self, name), 0, 1)
         if self.priors is not None:
@@ -85,7 +90,7 @@ def deciding_steps(
     """From a list `nb__scores`, or a column for each class, to the choice."""
     columns = [each.ref for each in scores if each.label != "scores"]
     listed = [Variable("scores", _sql.listed(columns))] if columns else []
-    choice = Variable("choice", _sql.choice(classes, decision.costs))
+    choice = Variable("choice", _sql.choice(classes, decision, _THRESHOLD_NEEDS))
     return [
         Step("compared", [*listed, Variable("top", _sql.top(columns))]),
         Step("exponentiated", [Variable("unnormalised", _sql.unnormalised())]),

@@ -21,6 +21,7 @@ SCALAR_MACROS = ("classify", "probability")
 TABLE_MACROS = ("predict", "predict_proba", "predict_scores", "explain", "evaluate")
 
 _DECIDING = ("min_probability", "min_margin", "costs", "priors")
+_CHOOSING = (*_DECIDING, "positive", "threshold")
 
 
 def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
@@ -37,9 +38,12 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
 
     scores = Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
     explanation = explanation_query(scorer, rows, identifier("keep"), detail=_sql.is_set("detail"))
-    evaluation = evaluation_query(replace(for_tables, decision=_decision(_DECIDING)))
-    every, label = ("positive", *_DECIDING), Variable("positive", identifier("nb__label"))
-    prediction = _outputs.prediction(classes, _decision(_DECIDING))
+    evaluation = evaluation_query(replace(for_tables, decision=_decision(_CHOOSING)))
+    every, label = (
+        ("positive", *_DECIDING, "threshold"),
+        Variable("positive", identifier("nb__label")),
+    )
+    prediction = _outputs.prediction(classes, _decision(_CHOOSING))
     probability = _outputs.probability(classes, DecisionSql(positive=label.ref))
     return [
         predicting("predict", "Each row with its prediction", every, Outputs()),
@@ -50,8 +54,8 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
             "predict_scores", "The same with the scores", ("positive", "priors", "k"), scores
         ),
         table("explain", "What each value adds to each score", ("keep", "detail"), explanation),
-        table("evaluate", "Metrics on labelled rows", _DECIDING, evaluation),
-        _scalar(schema.member("classify"), "One row's class", for_rows, _DECIDING, prediction),
+        table("evaluate", "Metrics on labelled rows", _CHOOSING, evaluation),
+        _scalar(schema.member("classify"), "One row's class", for_rows, _CHOOSING, prediction),
         _scalar(
             schema.member("probability"),
             "One row's probability of a class",

@@ -30,8 +30,25 @@ CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, l
 
 {% macro total() %} list_sum(r.nb__unnormalised) {% endmacro %}
 
-{# Under costs, the class whose expected cost is least. Unlisted mistakes cost 1. #}
-{% macro choice(classes, costs) %}
+{# From the threshold up the positive class, and below it the likeliest other. #}
+{% macro choice(classes, decision, needs) %}
+{% if decision.threshold %}
+{% set positive = index_of(classes, decision.positive, "positive") %}
+CASE WHEN {{ decision.threshold }} IS NULL THEN {{ cheapest(classes, decision.costs) }}
+        WHEN {{ decision.positive }} IS NULL{% if decision.costs %} OR {{ decision.costs }} IS NOT NULL{% endif %} THEN {{ refuse("threshold", needs) }}
+        WHEN {{ decision.threshold }} NOT BETWEEN 0 AND 1 THEN {{ refuse("threshold", "must be from 0 to 1.") }}
+        WHEN r.nb__unnormalised[{{ positive }}] / {{ total() }} >= {{ decision.threshold }} THEN {{ positive }}
+        ELSE {{ likeliest_besides(positive) }} END
+{% else %}
+{{ cheapest(classes, decision.costs) }}
+{% endif %}
+{% endmacro %}
+
+{% macro ranking() %} list_grade_up(r.nb__unnormalised, 'DESC') {% endmacro %}
+{% macro likeliest_besides(index) %} list_filter({{ ranking() }}, lambda nb__i: nb__i <> {{ index }})[1] {% endmacro %}
+
+{# The likeliest class, or under costs that of the least expected cost. Unlisted mistakes cost 1. #}
+{% macro cheapest(classes, costs) %}
 {% set given %}{{ costs or sql("NULL") }}::MAP(VARCHAR, MAP(VARCHAR, DOUBLE)){% endset %}
 {% if not costs %}
 list_position(r.nb__unnormalised, 1)

@@ -1,7 +1,8 @@
 {# The terms of a score as rows. Summed by row and class, they are the scores again. #}
 {% from "data/casts.sql" import as_text %}
 {% from "scoring/decision.sql" import index_of %}
-{% from "scoring/outputs.sql" import infinite_if_impossible, runner_up %}
+{% from "scoring/decision.sql" import likeliest_besides %}
+{% from "scoring/outputs.sql" import infinite_if_impossible %}
 
 {% macro cells(cells) %}
 [{% for cell, may_be_zoned in cells %}{{ as_text(cell, may_be_zoned) }}{{ sep(loop, ", ") }}{% endfor %}]::VARCHAR[]
@@ -60,7 +61,7 @@ GROUP BY key, feature, class_index
 
 {% macro compared(classes, positive) %}
 {% set first = index_of(classes, positive, "positive") if positive else sql("r.nb__choice") %}
-[{{ first }}, {{ runner_up(first) }}]
+[{{ first }}, {{ likeliest_besides(first) }}]
 {% endmacro %}
 
 {# A value's evidence is what it adds to the log-odds of the first compared class over the second. #}

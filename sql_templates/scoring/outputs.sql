@@ -1,5 +1,5 @@
 {# The output columns, over the last step of scoring/decision.sql. #}
-{% from "scoring/decision.sql" import index_of, refuse %}
+{% from "scoring/decision.sql" import index_of, likeliest_besides, ranking, refuse %}
 
 {# The input's own columns and the outputs, in the input's order. #}
 {% macro rows_out(chain, names, outputs, reasons=none) %}
@@ -21,9 +21,10 @@ ORDER BY nb__row ASC
 {% endif %}
 {% endmacro %}
 
-{# Unless costs chose it, the chosen class's unnormalised probability is 1. #}
+{# Unless costs or a threshold chose it, the chosen class's unnormalised probability is 1. #}
 {% macro chosen(decision) %}
-{% if decision.costs %}CASE WHEN {{ decision.costs }} IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END{% else %}1{% endif %} / r.nb__total
+{% set others = [decision.costs, decision.threshold] | select | list %}
+{% if others %}CASE WHEN {% for each in others %}{{ each }} IS NULL{{ sep(loop, " AND") }} {% endfor %} THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END{% else %}1{% endif %} / r.nb__total
 {% endmacro %}
 
 {% macro decided_index(decision) %}
@@ -36,7 +37,7 @@ CASE
         WHEN {{ decision.min_probability }} IS NOT NULL AND {{ chosen(decision) }} < {{ decision.min_probability }} THEN NULL
 {% endif %}
 {% if decision.min_margin %}
-        WHEN {{ decision.min_margin }} IS NOT NULL AND {{ chosen(decision) }} - r.nb__unnormalised[{{ runner_up() }}] / r.nb__total < {{ decision.min_margin }} THEN NULL
+        WHEN {{ decision.min_margin }} IS NOT NULL AND {{ chosen(decision) }} - r.nb__unnormalised[{{ likeliest_besides(sql("r.nb__choice")) }}] / r.nb__total < {{ decision.min_margin }} THEN NULL
 {% endif %}
         ELSE r.nb__choice
     END
@@ -44,9 +45,6 @@ CASE
 r.nb__choice
 {% endif %}
 {% endmacro %}
-
-{% macro ranking() %} list_grade_up(r.nb__unnormalised, 'DESC') {% endmacro %}
-{% macro runner_up(first=sql("r.nb__choice")) %} list_filter({{ ranking() }}, lambda nb__i: nb__i <> {{ first }})[1] {% endmacro %}
 
 {% macro prediction(classes, decision) %} {{ classes.typed }}[{{ decided_index(decision) }}] {% endmacro %}
 

@@ -259,3 +259,36 @@ def test_a_holdout_whose_labels_are_all_unknown(con):
 def test_a_no_break_space_in_a_level_matches_a_space(con):
     model = fit(con, rows(x=["new\u00a0york", "rome"], y="ab"))
     assert model.predict_one({"x": "new york"}).probability == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("threshold", "expected"), [(0.0, "bb"), (0.2, "bb"), (0.3, "ab"), (0.6, "aa"), (1.0, "aa")]
+)
+def test_a_threshold_decides_for_the_positive_class(con, model, threshold, expected):
+    options = {"positive": "b", "threshold": threshold}
+    named = f"positive := 'b', threshold := {threshold}"
+    answers = [
+        column(model.predict("t", **options), "prediction"),
+        [model.predict_one({"x": x}, **options).label for x in "pq"],
+        column(con.sql(f"FROM nb_m.predict('t', {named})"), "prediction"),
+        column(con.sql(f"SELECT nb_m.classify(t, {named}) AS y FROM t"), "y"),
+    ]
+    assert answers == [list(expected)] * 4
+
+
+def test_a_row_exactly_at_the_threshold_is_positive(model):
+    probability = column(model.predict("t", positive="b"), "probability")[0]
+    assert column(model.predict("t", positive="b", threshold=probability), "prediction")[0] == "b"
+
+
+def test_below_the_threshold_the_likeliest_other_class_wins(con):
+    model = fit(con, rows(x="pppppp", y="aaabbc"))
+    assert model.predict_one({"x": "p"}, positive="a", threshold=0.6).label == "b"
+
+
+def test_a_threshold_needs_a_positive_class_and_no_costs(con, model):
+    for options in ({}, {"positive": "a", "costs": {"a": {"b": 2}}}):
+        with pytest.raises(OptionError, match="threshold needs positive"):
+            model.predict("t", threshold=0.5, **options)
+    with pytest.raises(duckdb.Error, match="threshold needs positive"):
+        con.sql("FROM nb_m.predict('t', threshold := 0.5)").fetchall()

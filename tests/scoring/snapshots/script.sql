@@ -89,7 +89,7 @@ FROM (SELECT
 );
 
 -- Each row with its prediction
-CREATE MACRO "predict"(nb__source, "positive" := NULL, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL) AS TABLE
+CREATE MACRO "predict"(nb__source, "positive" := NULL, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "threshold" := NULL) AS TABLE
 WITH nb__input AS NOT MATERIALIZED (
     SELECT COLUMNS(lambda nb__name: (CASE WHEN list_contains(['prediction', 'probability'], lower(nb__name) COLLATE C) OR starts_with(lower(nb__name) COLLATE C, 'nb__')
         THEN 'nbsql: The source has a column named ' || nb__name || ', like an output. Leave it out first, with SELECT * EXCLUDE (...) in a CTE or view.'
@@ -133,11 +133,15 @@ WITH nb__input AS NOT MATERIALIZED (
 ), nb__decided AS NOT MATERIALIZED (  -- Choose the class; a tie goes to the larger prior
     SELECT *,
         list_sum(r.nb__unnormalised) AS nb__total,
-        CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
-            lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END AS nb__choice
+            lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
+                WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
+                WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END AS nb__choice
     FROM nb__exponentiated AS r
 )
 SELECT
@@ -145,16 +149,16 @@ SELECT
     (['no', 'yes'])[CASE
         WHEN "min_probability" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_probability must be from 0 to 1.')
         WHEN "min_margin" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_margin must be from 0 to 1.')
-        WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
-        WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
+        WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
+        WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
         ELSE r.nb__choice
     END] AS "prediction",
-    CASE WHEN "positive" IS NULL THEN CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total
+    CASE WHEN "positive" IS NULL THEN CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total
         ELSE r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total END AS "probability"
 FROM nb__decided AS r;
 
 -- The same with every class's probability
-CREATE MACRO "predict_proba"(nb__source, "positive" := NULL, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL) AS TABLE
+CREATE MACRO "predict_proba"(nb__source, "positive" := NULL, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "threshold" := NULL) AS TABLE
 WITH nb__input AS NOT MATERIALIZED (
     SELECT COLUMNS(lambda nb__name: (CASE WHEN list_contains(['prediction', 'probability', 'probabilities'], lower(nb__name) COLLATE C) OR starts_with(lower(nb__name) COLLATE C, 'nb__')
         THEN 'nbsql: The source has a column named ' || nb__name || ', like an output. Leave it out first, with SELECT * EXCLUDE (...) in a CTE or view.'
@@ -198,11 +202,15 @@ WITH nb__input AS NOT MATERIALIZED (
 ), nb__decided AS NOT MATERIALIZED (  -- Choose the class; a tie goes to the larger prior
     SELECT *,
         list_sum(r.nb__unnormalised) AS nb__total,
-        CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
-            lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END AS nb__choice
+            lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
+                WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
+                WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END AS nb__choice
     FROM nb__exponentiated AS r
 )
 SELECT
@@ -210,11 +218,11 @@ SELECT
     (['no', 'yes'])[CASE
         WHEN "min_probability" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_probability must be from 0 to 1.')
         WHEN "min_margin" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_margin must be from 0 to 1.')
-        WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
-        WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
+        WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
+        WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
         ELSE r.nb__choice
     END] AS "prediction",
-    CASE WHEN "positive" IS NULL THEN CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total
+    CASE WHEN "positive" IS NULL THEN CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total
         ELSE r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total END AS "probability",
     MAP(list_select((['no', 'yes']), '[1,2]'::BIGINT[]),
         list_select(list_transform(r.nb__unnormalised, lambda nb__each: nb__each / r.nb__total), '[1,2]'::BIGINT[])) AS "probabilities"
@@ -373,7 +381,7 @@ FROM (
 ORDER BY nb__row ASC, nb__index ASC, nb__rank ASC, nb__value ASC NULLS FIRST;
 
 -- Metrics on labelled rows
-CREATE MACRO "evaluate"(nb__source, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL) AS TABLE
+CREATE MACRO "evaluate"(nb__source, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL) AS TABLE
 WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
@@ -419,11 +427,15 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
 ), nb__decided AS NOT MATERIALIZED (  -- Choose the class; a tie goes to the larger prior
     SELECT *,
         list_sum(r.nb__unnormalised) AS nb__total,
-        CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
-            lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END AS nb__choice
+            lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
+                WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
+                WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END AS nb__choice
     FROM nb__exponentiated AS r
 ),
 nb__judged AS MATERIALIZED (  -- Each labelled row beside its prediction
@@ -435,11 +447,11 @@ nb__judged AS MATERIALIZED (  -- Each labelled row beside its prediction
         CASE
         WHEN "min_probability" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_probability must be from 0 to 1.')
         WHEN "min_margin" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_margin must be from 0 to 1.')
-        WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
-        WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
+        WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
+        WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
         ELSE r.nb__choice
     END AS decided,
-        CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total AS confidence,
+        CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total AS confidence,
         coalesce(list_transform(r.nb__unnormalised, lambda nb__each: nb__each / r.nb__total), [0::DOUBLE]) AS probabilities
     FROM nb__decided AS r
     WHERE nb__actual IS NOT NULL AND nb__counts_as > 0
@@ -518,7 +530,7 @@ SELECT
 FROM nb__overall;
 
 -- One row's class
-CREATE MACRO "classify"("nb__record", "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL) AS
+CREATE MACRO "classify"("nb__record", "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL) AS
 list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(
     [struct_pack(
         nb__level_outlook := "nb__record"['outlook']::VARCHAR COLLATE C,
@@ -557,17 +569,21 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     lambda r: struct_pack(
         nb__unnormalised := r.nb__unnormalised,
         nb__total := list_sum(r.nb__unnormalised),
-        nb__choice := CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        nb__choice := CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
             lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
+                WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
+                WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END
     )),
     lambda r: (['no', 'yes'])[CASE
             WHEN "min_probability" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_probability must be from 0 to 1.')
             WHEN "min_margin" NOT BETWEEN 0 AND 1 THEN error('nbsql: min_margin must be from 0 to 1.')
-            WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
-            WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
+            WHEN "min_probability" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total < "min_probability" THEN NULL
+            WHEN "min_margin" IS NOT NULL AND CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total - r.nb__unnormalised[list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> r.nb__choice)[1]] / r.nb__total < "min_margin" THEN NULL
             ELSE r.nb__choice
         END])[1];
 
