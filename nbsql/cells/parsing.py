@@ -26,7 +26,7 @@ _NUMERIC_DAYS = {"dmy": ["%d/%m/%Y"], "mdy": ["%m/%d/%Y"], "": []}
 def as_number(cell: Sql, trained: Column, given: Column | None) -> Sql:
     """A finite DOUBLE, or NULL for a gap. `given` is the cell's type, which a macro cannot know."""
     if given and given.family in ("integer", "float", "boolean"):
-        return _sql.number(cell)
+        return _sql.number(cell, given.family == "float")
     notation, text = Notation.of(trained), _sql.text(cell)
     spelt = (
         None if notation.plain else amount(text, notation.decimal, notation.units, notation.minus)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from nbsql.data import Statistics, WeightedRows
+from nbsql.data import Statistics, Variable, WeightedRows
 from nbsql.data.statistics import NO_IDF
 from nbsql.kinds import Feature, casts_of
 from nbsql.kinds.aggregates import Amount, Bag, Levels, Measurement
+from nbsql.kinds.routes import walk
+from nbsql.kinds.terms import Route, Scope
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
 from nbsql.sql import Sql, Template, identifier
 
@@ -29,6 +31,9 @@ _COLUMNS_PER_LANE = 50
 # Below this many rows, setting up hash tables costs more than unpivoting.
 _FEW_ROWS = 20_000
 
+# Up to here, planning rules and bins as CASEs takes longer than walking them.
+_MOST_ROWS_TO_WALK = 50_000
+
 _LEAST_ROWS_TO_SPREAD = 500
 
 
@@ -38,8 +43,12 @@ def count(
     """Count the rows into scratch tables. Giving `classes` saves a scan."""
     session = rows.session
     classes = classes or count_classes(rows)
-    asked = [(feature, each) for feature in features for each in feature.kind.aggregates(feature)]
+    scope = Scope({})
+    routes = [(f, route) for f in features if _walks(rows) and (route := f.kind.route(f, scope))]
+    routed = {feature.name for feature, _ in routes}
+    asked = [(f, each) for f in features if f.name not in routed for each in f.kind.aggregates(f)]
     queries = [
+        *([_leaves(rows, routes, scope)] if routes else []),
         *_levels(rows, _only(asked, Levels)),
         *_amounts(rows, _only(asked, Amount)),
         *(_terms(rows, feature, bag, idf) for feature, bag in _only(asked, Bag)),
@@ -87,6 +96,24 @@ def _read(rows: WeightedRows, batch: Asked[T]) -> Sql:
     return rows.read(casts_of({feature.name: feature for feature, _ in batch}.values()))
 
 
+def _walks(rows: WeightedRows) -> bool:
+    return rows.size <= _MOST_ROWS_TO_WALK
+
+
+def _leaves(rows: WeightedRows, routes: Asked[Route], scope: Scope) -> Sql:
+    """Each route's values, and then a gap if that is counted."""
+    names: list[str | None] = []
+    values: list[str | None] = []
+    for feature, route in routes:
+        names += [feature.name] * route.leaves + [
+            feature.name if feature.kind.missing_level else None
+        ]
+        values += [*feature.kind.value_order(feature.columns), None]
+    found = list(scope.steps.get("found", {}).values())
+    walked = walk([route for _, route in routes])
+    return _sql.leaves(_read(rows, routes), found, walked, names, values, rows.weighted)
+
+
 def _levels(rows: WeightedRows, asked: Asked[Levels]) -> Iterator[Sql]:
     few_rows = rows.size <= _FEW_ROWS
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS) if few_rows else _scans(asked):
@@ -118,7 +145,11 @@ def _scans(asked: Asked[Levels]) -> Iterator[Asked[Levels]]:
 def _amounts(rows: WeightedRows, asked: Asked[Amount]) -> Iterator[Sql]:
     for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS):
         lanes = _lanes(rows, batch)
-        yield _sql.amounts([(_read(rows, lane), lane) for lane in lanes])
+        yield _sql.amounts([(_read(rows, lane), _factors(lane), lane) for lane in lanes])
+
+
+def _factors(asked: Asked[Amount]) -> list[Variable]:
+    return list(dict.fromkeys(factor for _, each in asked for factor in each.factors))
 
 
 def _terms(rows: WeightedRows, feature: Feature, bag: Bag, idf: Sql) -> Sql:

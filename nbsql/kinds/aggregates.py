@@ -1,9 +1,13 @@
 """What a kind may ask the counter for. Expressions are over the row `r` of casts."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from nbsql.sql import Sql
+from nbsql.data import Variable
+from nbsql.sql import Sql, Template
+
+_gaussian = Template("kinds/gaussian")
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Amount:
     amount: Sql
     column: int = 0
     """Which of the feature's columns it comes from."""
+    factors: tuple[Variable, ...] = ()
+    """Working columns that `amount` reads, and that many amounts share."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,16 @@ class Bag:
 class Measurement:
     """A number. Counting takes its mean and spread; scoring, its normal density."""
 
-    number: Sql
+    cell: Sql
+    clip: tuple[float, float] | None = None
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return self.clip or (-math.inf, math.inf)
+
+    @property
+    def number(self) -> Sql:
+        return _gaussian.clipped(self.cell, *self.clip) if self.clip else self.cell
 
 
 Aggregate = Levels | Amount | Bag | Measurement

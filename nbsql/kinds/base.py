@@ -11,7 +11,7 @@ from typing_extensions import TypeVar
 from nbsql.data import Cast, Classes, Statistics, WeightedRows
 from nbsql.errors import DataError
 from nbsql.kinds.aggregates import Aggregate, Levels
-from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Scope, Term
+from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Route, Scope, Term
 from nbsql.sql import Column, Family, Session, Sql
 
 NUMBERS: frozenset[Family] = frozenset({"integer", "float", "boolean", "text"})
@@ -93,6 +93,10 @@ class Kind(ABC):
     def score_terms(self, feature: "Feature", table: Any, scope: Scope) -> Sequence[Term]:
         """What it adds to a row's score. By default, what it counts."""
         return [each for each in self.aggregates(feature) if not isinstance(each, Levels)]
+
+    def route(self, feature: "Feature", scope: Scope) -> Route | None:
+        """The questions that lead to a row's value, by its place in `value_order`, if any do."""
+        return None
 
     def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
         """How many values a query may hold. With more, it reads them from the model's table."""

@@ -4,7 +4,9 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
+from nbsql.kinds.terms import Fork, Route
 from nbsql.sql import Sql, Template
 
 _sql = Template("kinds/binned")
@@ -31,6 +33,18 @@ def bin_number(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql] 
             first = name(_sql.jump(number, limits[0], density, first_bins))
             return _sql.compare_from(number, first, padded, crowd)
     return _bisect(number, limits, 1)
+
+
+def bin_route(number: Sql, limits: Sequence[float]) -> Route:
+    """The same as a binary search."""
+
+    def search(low: int, high: int) -> Any:
+        if low == high:
+            return low + 1
+        middle = (low + high) // 2
+        return Fork(number, search(low, middle), search(middle + 1, high), limits[middle])
+
+    return Route(search(0, len(limits)) if limits else Fork(number, 1, 1, 0.0), len(limits) + 1)
 
 
 def _bisect(number: Sql, limits: Sequence[float], first_bin: int) -> Sql:

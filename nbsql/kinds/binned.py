@@ -22,10 +22,10 @@ from nbsql.kinds.bin_names import (
     interval_names,
     plain_names,
 )
-from nbsql.kinds.bin_search import bin_number
+from nbsql.kinds.bin_search import bin_number, bin_route
 from nbsql.kinds.discrete import Discrete, numbered_lookup
 from nbsql.kinds.edges import STRATEGIES, choose_edges
-from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
+from nbsql.kinds.terms import LogProbabilities, Lookup, Route, Scope
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
 
@@ -108,12 +108,16 @@ class Binned(Discrete):
         return [Levels((self.number(feature.cell),), spell, self.missing_level)]
 
     def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Lookup]:
-        names = self.names(feature.columns[0])
         first = partial(scope.define, "found", f"near_{feature.name}")
-        lookup = numbered_lookup(feature, bin_number(feature.cell, self._limits(), first), names)
+        cell, limits = feature.cell, self._limits()
+        number = bin_route(cell, limits) if scope.walks else bin_number(cell, limits, first)
+        lookup = numbered_lookup(feature, number)
         if self.until is None:
             return [lookup]
         return [replace(lookup, amount=_sql.in_time(feature.cell, self.until))]
+
+    def route(self, feature: Feature, scope: Scope) -> Route:
+        return bin_route(feature.cell, self._limits())
 
     def shown(self, feature: Feature) -> Sql | None:
         return self.name_of(feature.casts[0]) if self.labels else None

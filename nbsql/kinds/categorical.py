@@ -45,9 +45,7 @@ class Categorical(Discrete):
         column, text = feature.columns[0], feature.cell
         if table.rows is None:
             return [Bag((_sql.spellings(text),), by_spelling=True)]
-        values = [*_levels(table), *([None] if None in table.rows else [])]
-        level = _level(column, text, table)
-        return [Lookup(level, _index(column, text, table, values), values)]
+        return [Lookup(_level(column, text, table), *known_index(feature.casts[0], table))]
 
 
 def spell_level(column: Column, key: Sql) -> Sql:
@@ -62,13 +60,14 @@ def known_level(cast: Cast, scope: Scope) -> Sql:
     return scope.define("found", f"value_{column.name}", level)
 
 
-def known_index(cast: Cast, scope: Scope) -> tuple[Sql, list[str | None]]:
+def known_index(cast: Cast, table: LogProbabilities) -> tuple[Sql, list[str | None]]:
     """A cell's position among its column's levels and a gap, or one more; and those."""
-    column, table = cast.column, scope.levels[cast.column.name]
-    values = [*_levels(table), None]
-    return scope.define(
-        "found", f"i_{column.name}", _index(column, cast.ref, table, values)
-    ), values
+    column, text, levels = cast.column, cast.ref, _levels(table)
+    positions = {level: number for number, level in enumerate([*levels, None], 1)}
+    aliases = {alias: positions[level] for alias, level in _aliases(column, table).items()}
+    plain = _plain(column, text, aliases, in_hex=True)
+    index = _sql.index(text, position(text, levels), aliases, plain, len(positions))
+    return index, list(positions)
 
 
 def _level(column: Column, text: Sql, table: LogProbabilities) -> Sql:
@@ -76,18 +75,10 @@ def _level(column: Column, text: Sql, table: LogProbabilities) -> Sql:
     return _sql.level(text, _levels(table), aliases, _plain(column, text, aliases))
 
 
-def _index(column: Column, text: Sql, table: LogProbabilities, values: Sequence[str | None]) -> Sql:
-    positions, unknown = {level: number for number, level in enumerate(values, 1)}, len(values) + 1
-    aliases = _aliases(column, table)
-    by_alias = {alias: positions.get(level, unknown) for alias, level in aliases.items()}
-    exact, plain = position(text, _levels(table)), _plain(column, text, aliases)
-    return _sql.index(text, exact, by_alias, plain, positions.get(None), unknown)
-
-
-def _plain(column: Column, text: Sql, aliases: Iterable[str]) -> Sql:
+def _plain(column: Column, text: Sql, aliases: Iterable[str], in_hex: bool = False) -> Sql:
     """The cell's plain spelling, by only those steps that could lead to one of the aliases."""
     numeric = any(alias.lstrip("-")[:1].isdigit() for alias in aliases)
-    return _sql.plain(text, column.family == "text", numeric)
+    return _sql.plain(text, column.family == "text", numeric, in_hex)
 
 
 def _levels(table: LogProbabilities) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nbsql.data import Cast
 from nbsql.kinds.bin_names import CALENDAR_PARTS, spell_number
@@ -22,9 +22,12 @@ class Question:
     part: str | None = None
     """The part of a time that is asked about."""
 
+    @property
+    def form(self) -> Any:
+        return "level" if self.levels else self.part or "number"
+
     def cast(self, columns: Sequence[Column]) -> Cast:
-        form = "level" if self.levels else self.part or "number"
-        return Cast(columns[self.column], form)  # type: ignore[arg-type]
+        return Cast(columns[self.column], self.form)
 
 
 class Answer(NamedTuple):

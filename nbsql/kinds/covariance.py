@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING
 
 from nbsql.checks import check_number
-from nbsql.data import Cast, Statistics
+from nbsql.data import Cast, Statistics, Variable
 from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Amount
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
@@ -62,11 +62,16 @@ class Covariance(Kind):
     def aggregates(self, feature: Feature) -> list[Amount]:
         """Measured from the lows, sums and cross-products are never negative, like any count."""
         cells = zip(feature.casts, self._ranges, strict=True)
-        above_low = [_sql.above_low(cast.ref, *each) for cast, each in cells]
-        return [
-            Amount(_product_name(feature.columns, pair), _sql.product([above_low[i] for i in pair]))
-            for pair in _factors(len(above_low))
+        above_low = [
+            Variable(f"{feature.name}_{number}", _sql.above_low(cast.ref, *each))
+            for number, (cast, each) in enumerate(cells)
         ]
+        amounts = []
+        for pair in _factors(len(above_low)):
+            factors = tuple(above_low[number] for number in pair)
+            name = _product_name(feature.columns, pair)
+            amounts.append(Amount(name, _sql.product(factors), factors=factors))
+        return amounts
 
     def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
         import numpy as np

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nbsql.checks import check_number
 from nbsql.kinds.base import Feature, Kind, Smoother
-from nbsql.kinds.terms import Lookup
+from nbsql.kinds.terms import Lookup, Route
 from nbsql.sql import Sql, Template
 
 _sql = Template("kinds/discrete")
@@ -44,7 +44,10 @@ def position(text: Sql, values: Sequence[str]) -> Sql:
     return _sql.position(text, values)
 
 
-def numbered_lookup(feature: Feature[Discrete], number: Sql, names: Sequence[str]) -> Lookup:
+def numbered_lookup(feature: Feature[Discrete], number: Sql | Route) -> Lookup:
     """For values that a row finds by their number: bins and rules."""
+    names = feature.kind.value_order(feature.columns) or ()
     values = [*names, None] if feature.kind.missing_level else names
+    if isinstance(number, Route):
+        return Lookup(Sql(), values=values, route=number)
     return Lookup(_sql.name_of(names, number), _sql.or_else(number, len(names) + 1), values)

@@ -8,7 +8,6 @@ from nbsql.checks import check_number
 from nbsql.data import Cast, Statistics
 from nbsql.kinds.aggregates import Measurement
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
-from nbsql.kinds.terms import Gaussians, Scope
 from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/gaussian")
@@ -43,16 +42,10 @@ class Gaussian(Kind):
         return [Cast(columns[0], "number")]
 
     def aggregates(self, feature: Feature) -> list[Measurement]:
-        return [Measurement(_sql.clipped(feature.cell, *self.clip) if self.clip else feature.cell)]
+        return [Measurement(feature.cell, self.clip)]
 
     def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
         return _sql.smooth(self.pooled, smoother.options, VARIANCE_FLOOR)
-
-    def score_terms(self, feature: Feature, table: Gaussians, scope: Scope) -> list[Measurement]:
-        [measured] = self.aggregates(feature)
-        if not self.clip:
-            return [measured]
-        return [Measurement(scope.define("found", f"clipped_{feature.name}", measured.number))]
 
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:

@@ -16,7 +16,7 @@ from nbsql.kinds.bin_names import CALENDAR_PARTS
 from nbsql.kinds.categorical import Categorical, known_index, known_level, spell_level
 from nbsql.kinds.conditions import Answer, Question, describe
 from nbsql.kinds.discrete import Discrete, numbered_lookup
-from nbsql.kinds.terms import ByClass, LogProbabilities, Lookup, Scope
+from nbsql.kinds.terms import ByClass, Fork, LogProbabilities, Lookup, Route, Scope
 from nbsql.sql import Column, Sql, Template, literal
 
 _sql = Template("kinds/rules")
@@ -25,8 +25,8 @@ _discrete = Template("kinds/discrete")
 # Under y = a XOR b, the first question gains nothing itself, yet the second is useless without it.
 _OWED_TO_EARLIER = 0.25
 
-Indexed = dict[Cast, list[str | None]]
-"""The levels that a query knows by their index, which is quicker to compare than their text."""
+Cell = tuple[Sql, Sequence[str | None] | None]
+"""A number, a level, or the index of one among those given, which is quicker to compare."""
 
 
 @dataclass(frozen=True)
@@ -81,30 +81,25 @@ class Rules(Discrete):
         self._set(tree=_as_split(self.tree))
 
     def casts(self, columns: Sequence[Column]) -> list[Cast]:
-        return list(dict.fromkeys(split.cast(columns) for split in self.tree.splits()))
+        return [Cast(columns[column], form) for column, form in self._asked]
 
     def aggregates(self, feature: Feature) -> list[Levels]:
         cells = {
-            cast: spell_level(cast.column, cast.ref) if cast.form == "level" else cast.ref
+            cast: (spell_level(cast.column, cast.ref) if cast.form == "level" else cast.ref, None)
             for cast in feature.casts
         }
-        leaf = self._nested_cases(feature.columns, cells, {})
+        leaf = _nested_cases(self._route(feature.columns, cells).root)
         return [Levels((leaf,), partial(_discrete.name_of, self.value_order(feature.columns)))]
 
+    def route(self, feature: Feature, scope: Scope) -> Route:
+        return self._route(feature.columns, {cast: _cell(cast, scope) for cast in feature.casts})
+
     def score_terms(self, feature: Feature, table: LogProbabilities, scope: Scope) -> list[Lookup]:
-        cells = {cast: cast.ref for cast in feature.casts}
-        indexed: Indexed = {}
-        for cast in (each for each in feature.casts if each.form == "level"):
-            if cast.column.name in scope.levels:
-                cells[cast], indexed[cast] = known_index(cast, scope)
-            else:
-                cells[cast] = known_level(cast, scope)
-        if scope.few_rows and all(cast in indexed or cast.form != "level" for cast in cells):
-            leaf = self._walk(feature, cells, indexed, scope)
-        else:
-            leaf = self._nested_cases(feature.columns, cells, indexed)
-        leaf = scope.define("routed", f"leaf_{feature.name}", leaf)
-        return [numbered_lookup(feature, leaf, self.value_order(feature.columns))]
+        route = self.route(feature, scope)
+        if scope.walks:
+            return [numbered_lookup(feature, route)]
+        leaf = scope.define("routed", f"leaf_{feature.name}", _nested_cases(route.root))
+        return [numbered_lookup(feature, leaf)]
 
     def without_evidence_from(self, feature: Feature, absent: Collection[str]) -> Feature:
         numbers = {n for n, column in enumerate(feature.columns) if column.name in absent}
@@ -138,7 +133,9 @@ class Rules(Discrete):
         return asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None})
 
     def value_order(self, columns: Sequence[Column]) -> list[str]:
-        return [describe(path, columns) for path in self._paths]
+        if (key := tuple(columns)) not in self._names:
+            self._names[key] = [describe(path, columns) for path in self._paths]
+        return self._names[key]
 
     def information(
         self, feature: Feature, table: LogProbabilities, shares: ByClass
@@ -174,64 +171,55 @@ class Rules(Discrete):
         }
 
     @cached_property
+    def _asked(self) -> list[tuple[int, Any]]:
+        return list(dict.fromkeys((split.column, split.form) for split in self.tree.splits()))
+
+    @cached_property
     def _paths(self) -> list[list[Answer]]:
         return list(self.tree.paths())
 
-    def _nested_cases(
-        self, columns: Sequence[Column], cells: Mapping[Cast, Sql], indexed: Indexed
-    ) -> Sql:
+    @cached_property
+    def _names(self) -> dict[tuple[Column, ...], list[str]]:
+        return {}
+
+    def _route(self, columns: Sequence[Column], cells: Mapping[Cast, Cell]) -> Route:
         leaves = count(1)
+        by_question = {(columns.index(cast.column), cast.form): cells[cast] for cast in cells}
 
-        def cases(split: Split | None) -> Sql:
-            if not split:
-                return literal(next(leaves))
-            cast, yes, no = split.cast(columns), cases(split.yes), cases(split.no)
-            if cast not in indexed:
-                return _sql.branch(split, cells[cast], yes, no)
-            answers = _answers(split, indexed[cast])
-            chosen = [index for index, answer in enumerate(answers, 1) if answer == "y"]
-            return _sql.branch_by_index(chosen, answers, cells[cast], yes, no)
-
-        return cases(self.tree)
-
-    def _walk(
-        self, feature: Feature, cells: Mapping[Cast, Sql], indexed: Indexed, scope: Scope
-    ) -> Sql:
-        """Answer every question, then follow the answers: far less to plan than nested CASEs."""
-        splits = list(self.tree.splits())
-        inner, leaves, nodes = count(1), count(len(splits) + 1), [0] * (2 * len(splits))
-
-        def number(split: Split | None) -> int:
+        def fork(split: Split | None) -> Any:
             if not split:
                 return next(leaves)
-            own = next(inner)
-            nodes[2 * own - 2 : 2 * own] = number(split.yes), number(split.no)
-            return own
+            cell, known = by_question[split.column, split.form]
+            yes, no = fork(split.yes), fork(split.no)
+            return Fork(cell, yes, no, split.edge, split.levels, split.missing, known)
 
-        number(self.tree)
-        casts = [split.cast(feature.columns) for split in splits]
-        following = _sql.next_nodes(
-            _sql.numbers(cells.values()),
-            [list(cells).index(cast) + 1 for cast in casts],
-            [math.nan if split.edge is None else split.edge for split in splits],
-            [_answers(s, indexed.get(cast)) for s, cast in zip(splits, casts, strict=True)],
-            nodes,
-        )
-        following = scope.define("combined", f"next_{feature.name}", following)
-        return _sql.walk(following, max(map(len, self._paths)), len(splits))
+        return Route(fork(self.tree), next(leaves) - 1)
+
+
+def _cell(cast: Cast, scope: Scope) -> Cell:
+    if cast.form != "level":
+        return cast.ref, None
+    if table := scope.levels.get(cast.column.name):
+        index, levels = known_index(cast, table)
+        return scope.define("found", f"index_{cast.column.name}", index), levels
+    return known_level(cast, scope), None
+
+
+def _nested_cases(node: Fork | int) -> Sql:
+    if not isinstance(node, Fork):
+        return literal(node)
+    yes, no = _nested_cases(node.yes), _nested_cases(node.no)
+    if node.known is None:
+        return _sql.branch(node, yes, no)
+    wanted = {*(node.levels or ()), *([None] if node.missing else [])}
+    chosen = [index for index, level in enumerate(node.known, 1) if level in wanted]
+    return _sql.branch_by_index(
+        node.cell, chosen, len(node.known) - (node.missing is None), yes, no
+    )
 
 
 def _as_split(given: Any) -> Any:
     return Split(**given) if isinstance(given, Mapping) else given
-
-
-def _answers(split: Split, values: Sequence[str | None] | None) -> str:
-    """y, n or ? for each of a column's levels, a gap, and an unknown level; or for a gap alone."""
-    gap = {True: "y", False: "n", None: "?"}[split.missing]
-    if values is None:
-        return gap
-    chosen = set(split.levels or ())
-    return "".join("y" if level in chosen else "n" for level in values[:-1]) + gap + "?"
 
 
 def _turns(path: Sequence[Answer]) -> tuple[bool, ...]:

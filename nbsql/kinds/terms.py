@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from nbsql.data import Variable
 from nbsql.kinds.aggregates import Amount, Bag, Measurement
@@ -51,6 +51,27 @@ class Covariances:
 Table = LogProbabilities | Gaussians | Covariances
 
 
+class Fork(NamedTuple):
+    """Whether a number is at most `edge`, or a level is among `levels`. A leaf is its number."""
+
+    cell: Sql
+    yes: "Fork | int"
+    no: "Fork | int"
+    edge: float | None = None
+    levels: Sequence[str] | None = None
+    missing: bool | None = None
+    """The answer for a gap. With None, or for an unknown level, the row reaches no leaf."""
+    known: Sequence[str | None] | None = None
+    """If the cell is no text but an index among these levels, or one more for an unknown one."""
+
+
+class Route(NamedTuple):
+    """How a row finds its value. One that reaches no leaf gets the number after the last."""
+
+    root: Fork
+    leaves: int
+
+
 @dataclass(frozen=True)
 class Lookup:
     """Adds the log-probability of the one value that a row has, if training saw it."""
@@ -62,6 +83,8 @@ class Lookup:
     values: Sequence[str | None] = ()
     amount: Sql | None = None
     column: int = 0
+    route: Route | None = None
+    """In place of `value` and `index`, where the scope `walks`."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +108,8 @@ class Scope:
     levels: Mapping[str, LogProbabilities]
     """The table of each column that is a feature of few levels."""
 
-    few_rows: bool = False
-    """Whether a short query matters more than a fast one."""
+    walks: bool = False
+    """Whether routes are followed as data, which is quick to plan, or else written out."""
 
     is_ascii: bool = False
     """Whether every text is known to be."""
@@ -94,12 +117,32 @@ class Scope:
     by_column: bool = False
     """Whether terms must say which column they come from, as for an explanation."""
 
+    holds: bool = True
+    """Whether large constants get names, or else stand where they are used."""
+
+    leaves: Sql | None = None
+    """Once the routes have been walked, the list of where they led."""
+
     steps: dict[Step, dict[Sql, Variable]] = field(default_factory=dict)
+    held: dict[Step, dict[Sql, Variable]] = field(default_factory=dict)
     _taken: set[bytes] = field(default_factory=set)
 
     def define(self, step: Step, label: str, expression: Sql) -> Sql:
         """A name for the expression, which is worked out once however many terms use it."""
-        variables = self.steps.setdefault(step, {})
+        return self._named(self.steps.setdefault(step, {}), label, expression).ref
+
+    def shortest(self, expression: Any) -> Sql:
+        """Its name, if another term has found it already."""
+        found = self.steps.get("found", {}).get(expression)
+        return found.ref if found else expression
+
+    def hold(self, step: Step, label: str, constant: Sql) -> Sql:
+        """A name for a large constant, in that step only. In a lambda it would be built anew."""
+        if not self.holds:
+            return Sql(f"({constant})")
+        return self._named(self.held.setdefault(step, {}), label, constant).name
+
+    def _named(self, variables: dict[Sql, Variable], label: str, expression: Sql) -> Variable:
         if expression not in variables:
             name, number = label, 1
             while fold_case(name) in self._taken:
@@ -107,4 +150,4 @@ class Scope:
                 name = f"{label}_{number}"
             self._taken.add(fold_case(name))
             variables[expression] = Variable(name, expression)
-        return variables[expression].ref
+        return variables[expression]

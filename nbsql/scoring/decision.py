@@ -85,14 +85,31 @@ def given_log_priors(classes: Classes, decision: DecisionSql) -> Sql | None:
 
 
 def deciding_steps(
-    classes: Classes, scores: Sequence[Variable], decision: DecisionSql
+    classes: Classes, scores: Sequence[Variable], decision: DecisionSql, is_plain: bool
 ) -> list[Step]:
-    """From a list `nb__scores`, or a column for each class, to the choice."""
+    """From a list `nb__scores`, or a column for each class, to the choice.
+
+    Lists read best, and columns run faster.
+    """
     columns = [each.ref for each in scores if each.label != "scores"]
     listed = [Variable("scores", _sql.listed(columns))] if columns else []
-    choice = Variable("choice", _sql.choice(classes, decision, _THRESHOLD_NEEDS))
-    return [
+    if columns and not is_plain:
+        pairs = zip(classes.names, columns, strict=True)
+        odds = [Variable(f"odds_{name}", _sql.odds(score)) for name, score in pairs]
+        refs = [each.ref for each in odds]
+        summed = [Variable("unnormalised", _sql.if_possible(_sql.listed(refs)))]
+        total, likeliest = _sql.if_possible(_sql.sum_of(refs)), _sql.first_best(refs)
+    else:
+        odds, summed = [Variable("unnormalised", _sql.unnormalised())], []
+        total, likeliest = _sql.total(), _sql.likeliest()
+    has_rule = decision.costs or decision.threshold
+    summed += [Variable("total", total), Variable("likeliest" if has_rule else "choice", likeliest)]
+    steps = [
         Step("compared", [*listed, Variable("top", _sql.top(columns))]),
-        Step("exponentiated", [Variable("unnormalised", _sql.unnormalised())]),
-        Step("decided", [Variable("total", _sql.total()), choice]),
+        Step("exponentiated", odds),
+        Step("decided", summed),
     ]
+    if has_rule:
+        choice = _sql.choice(classes, decision, _THRESHOLD_NEEDS)
+        steps.append(Step("chosen", [Variable("choice", choice)]))
+    return steps

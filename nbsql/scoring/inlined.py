@@ -1,7 +1,11 @@
-"""The inlined rendering: the SQL holds the numbers, so it keeps the rows' order and streams."""
+"""The inlined rendering: the SQL holds the numbers, so it keeps the rows' order and streams.
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+Terms are written out for each class, or else multiplied as matrices, each of which gives a list
+by class.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from nbsql.data import Variable
@@ -9,192 +13,183 @@ from nbsql.kinds import Feature
 from nbsql.kinds.aggregates import Amount, Measurement
 from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Formula, Gaussians, Lookup, Scope, Term
 from nbsql.scoring.decision import own_log_priors
-from nbsql.scoring.scorer import Scorer, Terms
+from nbsql.scoring.parabolas import Parabola, as_parabola
+from nbsql.scoring.scorer import Terms
 from nbsql.scoring.shapes import Shape
 from nbsql.sql import Sql, Template, identifier, literal
 
 _sql = Template("scoring/inlined")
+_matrices = Template("scoring/matrices")
 _gaussian = Template("kinds/gaussian")
 
-# Expanding (x - mean)^2 around the feature's centre lets the classes share x and x^2. That
-# multiplies rounding errors by (spread of the feature / spread of the class)^2, up to this.
-_MOST_MAGNIFICATION = 1e4
+Addend = Callable[[Any], Sql]
+"""What a class gains, given its index from 1: a number, or in a lambda a name."""
 
 
-Curve = tuple[Sql, float, Gaussians]
-"""A number, its feature's weight, and its Gaussians."""
-
-
-def by_class(shape: Shape, terms: Terms, scope: Scope, log_priors: Sql | None) -> list[Variable]:
-    """A column for each class, its sum written out term by term.
-
-    A plain sum is the textbook's. Otherwise the classes share what they can: one lookup fetches a
-    value's weighted log-probabilities in all of them, and a Gaussian is a parabola.
-    """
-    scorer, classes, is_plain = shape.scorer, shape.scorer.classes, shape.is_plain(terms)
-    sums = [
-        [_sql.element(log_priors, index) if log_priors else _sql.log_prior(prior, IMPOSSIBLE)]
-        for index, prior in enumerate(classes.priors, 1)
-    ]
-    curves: dict[str, Curve] = {}
-    addends: list[Iterable[Sql]] = []
-    for feature, term in terms:
-        table: Any = scorer.numbers.get(feature.name)
-        if isinstance(term, Measurement) and not is_plain and _can_expand(table):
-            curves[feature.name] = term.number, feature.weight, table
-        elif isinstance(term, Lookup) and (term.amount or not is_plain):
-            addends.append(_looked_up(scorer, feature, term, scope))
-        else:
-            plain = _in_each_class(scorer, feature, term, scope)
-            addends.append([_sql.weighted(feature.weight, each) for each in plain])
-    for by_index in (*addends, *_parabolas(curves, scope, shape)):
-        for own, addend in zip(sums, by_index, strict=True):
-            own.append(addend)
-    pairs = zip(classes.names, sums, strict=True)
-    return [Variable(f"score_{name}", _sql.total(addends)) for name, addends in pairs]
-
-
-def _in_each_class(scorer: Scorer, feature: Feature, term: Term, scope: Scope) -> Iterator[Sql]:
-    table: Any = scorer.numbers.get(feature.name)
-    indexes = range(len(scorer.classes))
-    if isinstance(term, Formula):
-        return (term.score(literal(index + 1)) for index in indexes)
-    if isinstance(term, Measurement):
-        rests = _rests_that_matter(table) or [0.0] * len(indexes)
-        curves = zip(table.means, table.variances, rests, strict=True)
-        return (_gaussian.log_density(term.number, *curve) for curve in curves)
-    if isinstance(term, Amount):
-        amount = scope.define("looked_up", f"amount_{term.value}", _sql.or_zero(term.amount))
-        return (_sql.times(amount, log_p) for log_p in table.rows[term.value])
-    assert isinstance(term, Lookup)
-    value = _found(scope, f"value_{feature.name}", term.value)
-    return (_sql.cases(value, table.rows, index) for index in indexes)
-
-
-def _looked_up(scorer: Scorer, feature: Feature, term: Lookup, scope: Scope) -> Iterator[Sql]:
-    fields = list(map(identifier, scorer.classes.names))
-    rows = [_times(feature.weight, row) for row in _rows(scorer, feature, term)]
-    row = scope.define("looked_up", f"log_p_{feature.name}", _sql.row(rows, fields, term.index))
-    scale = term.amount and scope.define("looked_up", f"amount_{feature.name}", term.amount)
-    return (_sql.field(row, field, scale) for field in fields)
-
-
-def _parabolas(curves: dict[str, Curve], scope: Scope, shape: Shape) -> Iterator[list[Sql]]:
-    """Each class's constants for the numbers that are there, then each number's terms."""
-    if not curves:
-        return
-    centres, constant, linear, square = _coefficients(list(curves.values()))
-    present = scope.define("looked_up", "present", _sql.presences([x for x, *_ in curves.values()]))
-    yield [_sql.constant(own, present) for own in _by_class(constant)]
-    xs = [
-        scope.define("looked_up", f"centred_{name}", _sql.from_centre(x, centre))
-        for (name, (x, *_)), centre in zip(curves.items(), centres, strict=True)
-    ]
-    if shape.writes_products(len(xs)):
-        for x, squares, linears in zip(xs, square, linear, strict=True):
-            yield [_sql.parabola(x, a, b) for a, b in zip(squares, linears, strict=True)]
-    else:
-        powers = scope.define("gathered", "powers", _sql.powers(xs))
-        yield [_sql.dot_one(own, powers) for own in _by_class([*linear, *square])]
-
-
-def as_list(scorer: Scorer, terms: Terms, scope: Scope, log_priors: Sql | None) -> Variable:
-    """All the scores as one list, by dot products with matrices: for many terms or classes."""
-    lookups: list[tuple[Lookup, int]] = []
-    table: list[ByClass] = []
-    amounts: list[tuple[Sql, ByClass]] = []
-    curves: list[Curve] = []
-    others: list[Sql] = []
-    index = Sql("nb__class_index")
-    for feature, term in terms:
-        numbers: Any = scorer.numbers.get(feature.name)
-        if isinstance(term, Lookup):
-            lookups.append((term, len(table)))
-            table += (_times(feature.weight, row) for row in _rows(scorer, feature, term))
-        elif isinstance(term, Amount):
-            amounts.append((term.amount, _times(feature.weight, numbers.rows[term.value])))
-        elif isinstance(term, Formula):
-            others.append(_sql.weighted(feature.weight, term.score(index)))
-        elif isinstance(term, Measurement) and _can_expand(numbers):
-            curves.append((term.number, feature.weight, numbers))
-        elif isinstance(term, Measurement):
-            others.append(
-                _sql.weighted(feature.weight, _sql.log_density(term.number, numbers, index))
-            )
-    if lookups:
-        found = scope.define("looked_up", "indexes", _sql.indexes(lookups))
-        scales = [term.amount or literal(1.0) for term, _ in lookups]
-        scaled = any(term.amount for term, _ in lookups)
-        vector = scope.define("looked_up", "scales", _sql.vector(scales)) if scaled else None
-        others.append(_sql.looked_up(_by_class(table), found, vector, len(lookups), index))
-    if amounts:
-        vector = _sql.vector(_sql.or_zero(amount) for amount, _ in amounts)
-        vector = scope.define("looked_up", "amounts", vector)
-        others.append(_sql.dot(_by_class([row for _, row in amounts]), vector, index))
-    if curves:
-        others += _expanded(curves, scope, index)
-    priors = own_log_priors(scorer.classes)
-    return Variable("scores", _sql.scores(priors, log_priors, others, index))
-
-
-def _coefficients(
-    curves: Sequence[Curve],
-) -> tuple[list[float], list[ByClass], list[ByClass], list[ByClass]]:
-    """ln N(x; mean, variance) as a centre for x, and a weight on each of 1, x and x^2."""
-    centres = [_centre(table) for _, _, table in curves]
-    constant: list[ByClass] = []
-    linear: list[ByClass] = []
-    square: list[ByClass] = []
-    for (_, weight, table), centre in zip(curves, centres, strict=True):
-        pairs = list(zip(_offsets(table, centre), table.variances, strict=True))
-        constant.append([-weight * (math.log(2 * math.pi * v) + d * d / v) / 2 for d, v in pairs])
-        linear.append([weight * d / v for d, v in pairs])
-        square.append([-weight / (2 * v) for _, v in pairs])
-    return centres, constant, linear, square
-
-
-def _expanded(curves: Sequence[Curve], scope: Scope, index: Sql) -> list[Sql]:
-    centres, constant, linear, square = _coefficients(curves)
-    numbers = scope.define("routed", "numbers", _sql.vector(x for x, _, _ in curves))
-    present, centred, squared = (
-        scope.define("looked_up", label, expression)
-        for label, expression in (
-            ("present", _sql.presences_in(numbers)),
-            ("centred", _sql.centred(numbers, centres, 1)),
-            ("squared", _sql.centred(numbers, centres, 2)),
+def inline(shape: Shape, terms: Terms, scope: Scope, log_priors: Sql | None) -> list[Variable]:
+    """A column of scores for each class, or one list of them all."""
+    classes, inliner = shape.scorer.classes, _Inliner(shape, terms, scope)
+    addends = list(inliner.addends(terms))
+    if not inliner.writes_out:
+        name = Sql("nb__class_index")
+        priors = log_priors or _matrices.constants(own_log_priors(classes))
+        scores = _matrices.scores(priors, [addend(name) for addend in addends], name)
+        return [Variable("scores", scores)]
+    columns = []
+    for index, (label, prior) in enumerate(zip(classes.names, classes.priors, strict=True), 1):
+        first = _sql.at(log_priors, index) if log_priors else _sql.log_prior(prior, IMPOSSIBLE)
+        columns.append(
+            Variable(f"score_{label}", _sql.total([first, *(a(index) for a in addends)]))
         )
-    )
-    return [
-        _sql.where_present(_by_class(constant), present, index),
-        _sql.dot(_by_class(linear), centred, index),
-        _sql.dot(_by_class(square), squared, index),
-    ]
+    return columns
+
+
+class _Inliner:
+    def __init__(self, shape: Shape, terms: Terms, scope: Scope) -> None:
+        self._shape, self._scope, self._classes = shape, scope, shape.scorer.classes
+        self._tables: Any = shape.scorer.numbers
+        self.writes_out = shape.writes_out(terms)
+        self._is_plain = self.writes_out and shape.is_plain(terms)
+
+    def addends(self, terms: Terms) -> Iterator[Addend]:
+        """A plain sum is the textbook's. Otherwise the classes share what they can."""
+        lookups, amounts, parabolas = [], [], []
+        for feature, term in terms:
+            table = self._tables.get(feature.name)
+            if isinstance(term, Lookup) and (term.amount or not self._is_plain):
+                lookups.append((feature, term))
+            elif isinstance(term, Amount):
+                amounts.append((term, _times(feature.weight, table.rows[term.value])))
+            elif (
+                isinstance(term, Measurement)
+                and not self._is_plain
+                and (parabola := as_parabola(feature, term, table))
+            ):
+                parabolas.append(parabola)
+            else:
+                yield partial(_weighted, feature.weight, self._plain(feature, term))
+        if self.writes_out:
+            yield from (self._looked_up(*each) for each in lookups)
+        elif lookups:
+            yield self._looked_up_together(lookups)
+        if parabolas:
+            yield self._constants(parabolas)
+        if self.writes_out and self._shape.writes_products(len(amounts) + len(parabolas)):
+            yield from (self._product(*each) for each in amounts)
+            yield from map(self._parabola, parabolas)
+        elif amounts or parabolas:
+            yield self._dot_products(amounts, parabolas)
+
+    def _plain(self, feature: Feature, term: Term) -> Addend:
+        table, scope = self._tables.get(feature.name), self._scope
+        if isinstance(term, Formula):
+            return lambda index: term.score(literal(index))
+        if isinstance(term, Lookup):
+            value = _found(scope, f"value_{feature.name}", term.value)
+            return lambda index: _sql.cases(value, table.rows, index - 1)
+        assert isinstance(term, Measurement)
+        x = (
+            scope.define("found", f"clipped_{feature.name}", term.number)
+            if term.clip
+            else term.cell
+        )
+        if not self.writes_out:
+            return partial(_matrices.log_density, x, table)
+        rests = _rests_that_matter(table) or [0.0] * len(self._classes)
+        curves = list(zip(table.means, table.variances, rests, strict=True))
+        return lambda index: _gaussian.log_density(x, *curves[index - 1])
+
+    def _looked_up(self, feature: Feature, term: Lookup) -> Addend:
+        """One lookup fetches a value's weighted log-probabilities in all classes."""
+        scope, name, fields = self._scope, feature.name, list(map(identifier, self._classes.names))
+        table = scope.hold(
+            "looked_up", f"table_{name}", _sql.table(self._rows(feature, term), fields)
+        )
+        row = scope.define("looked_up", f"log_p_{name}", _sql.at(table, scope.shortest(term.index)))
+        scale = term.amount and scope.define("looked_up", f"amount_{name}", term.amount)
+        return lambda index: _sql.field(row, fields[index - 1], scale)
+
+    def _looked_up_together(self, lookups: Sequence[tuple[Feature, Lookup]]) -> Addend:
+        """All the features' values share one matrix. Routes lead straight to their place in it."""
+        scope, table = self._scope, list[ByClass]()
+        routed = [(feature, term) for feature, term in lookups if term.route]
+        others = [(feature, term) for feature, term in lookups if not term.route]
+        for feature, term in routed:
+            table += self._rows(feature, term)[: term.route and term.route.leaves + 1]
+        indexes = []
+        for feature, term in others:
+            indexes.append((scope.shortest(term.index), len(table)))
+            table += self._rows(feature, term)
+        found = scope.define("looked_up", "indexes", _matrices.indexes(scope.leaves, indexes))
+        scales = [term.amount for _, term in routed + others]
+        vector = any(scales) and scope.define("looked_up", "scales", _matrices.scales(scales))
+        matrix = (
+            scope.hold("gathered", "log_ps", _matrices.by_class(table)) if scope.holds else table
+        )
+        return self._list("values", _matrices.looked_up(matrix, found, vector, len(lookups)))
+
+    def _constants(self, parabolas: Sequence[Parabola]) -> Addend:
+        """Most rows have no gap, and for them the parabolas' constants are summed already."""
+        constants = [each.constant for each in parabolas]
+        totals = [sum(each) for each in zip(*constants, strict=True)]
+        cells = [each.x.cell for each in parabolas]
+        numbers = None if self.writes_out else self._numbers(parabolas)
+        matrix = self._scope.hold("looked_up", "constants", _matrices.by_class(constants))
+        present = _matrices.where_present(matrix, cells, numbers)
+        present = self._scope.define("looked_up", "with_gaps", present)
+        return partial(_matrices.unless_gaps, present, totals)
+
+    def _product(self, term: Amount, log_ps: ByClass) -> Addend:
+        amount = self._amount(term)
+        return lambda index: _sql.times(amount, log_ps[index - 1])
+
+    def _parabola(self, curve: Parabola) -> Addend:
+        x = self._centred(curve)
+        return lambda index: _sql.parabola(x, curve.square[index - 1], curve.linear[index - 1])
+
+    def _amount(self, term: Amount) -> Sql:
+        return self._scope.define("routed", f"amount_{term.value}", _sql.or_zero(term.amount))
+
+    def _centred(self, curve: Parabola) -> Sql:
+        x = _sql.from_centre(curve.x.number, curve.centre)
+        return self._scope.define("routed", f"centred_{curve.name}", x)
+
+    def _dot_products(
+        self, amounts: Sequence[tuple[Amount, ByClass]], parabolas: Sequence[Parabola]
+    ) -> Addend:
+        scope, linear = self._scope, [self._amount(term) for term, _ in amounts]
+        if self.writes_out or not parabolas:
+            vector = _matrices.factors(linear, list(map(self._centred, parabolas)))
+        else:
+            centred = _matrices.centred(self._numbers(parabolas), parabolas)
+            vector = _matrices.listed_factors(linear, scope.define("routed", "centred", centred))
+        vector = scope.define("looked_up", "factors", vector)
+        rows = [row for _, row in amounts]
+        rows += [each.linear for each in parabolas] + [each.square for each in parabolas]
+        matrix = scope.hold("gathered", "weights", _matrices.by_class(rows))
+        return self._list("products", _matrices.dot_products(matrix, vector))
+
+    def _numbers(self, parabolas: Sequence[Parabola]) -> Sql:
+        cells = _matrices.vector(each.x.cell for each in parabolas)
+        return self._scope.define("found", "numbers", cells)
+
+    def _list(self, label: str, by_class: Sql) -> Addend:
+        return partial(_sql.at, self._scope.define("gathered", label, by_class))
+
+    def _rows(self, feature: Feature, term: Lookup) -> list[ByClass]:
+        """For each index, and for the one past the end."""
+        known, nothing = self._tables[feature.name].rows, [0.0] * len(self._classes)
+        return [*(_times(feature.weight, known.get(v, nothing)) for v in term.values), nothing]
+
+
+def _weighted(weight: float, addend: Addend, index: Any) -> Sql:
+    return _sql.weighted(weight, addend(index))
 
 
 def _found(scope: Scope, label: str, value: Sql) -> Sql:
     """A value gets a column of its own as soon as all that it reads is there."""
     early = not any(each.ref in value for step in scope.steps.values() for each in step.values())
     return scope.define("found" if early else "looked_up", label, value)
-
-
-def _rows(scorer: Scorer, feature: Feature, term: Lookup) -> list[ByClass]:
-    """For each index, and for the one past the end."""
-    known: Any = getattr(scorer.numbers[feature.name], "rows", None)
-    nothing = [0.0] * len(scorer.classes)
-    return [*(known.get(value, nothing) for value in term.values), nothing]
-
-
-def _centre(table: Gaussians) -> float:
-    return min(table.means) / 2 + max(table.means) / 2
-
-
-def _offsets(table: Gaussians, centre: float) -> list[float]:
-    return [mean - centre + rest for mean, rest in zip(table.means, table.mean_rests, strict=True)]
-
-
-def _can_expand(table: Gaussians) -> bool:
-    reach = max(offset * offset for offset in _offsets(table, _centre(table)))
-    return reach <= _MOST_MAGNIFICATION * min(table.variances)
 
 
 def _rests_that_matter(table: Gaussians) -> ByClass | None:
@@ -205,7 +200,3 @@ def _rests_that_matter(table: Gaussians) -> ByClass | None:
 
 def _times(weight: float, row: ByClass) -> ByClass:
     return row if weight == 1 else [weight * each for each in row]
-
-
-def _by_class(rows: Sequence[ByClass]) -> list[ByClass]:
-    return list(zip(*rows, strict=True))

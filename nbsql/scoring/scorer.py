@@ -11,7 +11,8 @@ from typing import Any
 from nbsql.data import Cast, Classes, Statistics
 from nbsql.kinds import Feature, casts_of
 from nbsql.kinds.base import check_spread
-from nbsql.kinds.terms import Covariances, Gaussians, LogProbabilities, Scope, Table, Term
+from nbsql.kinds.routes import walk
+from nbsql.kinds.terms import Covariances, Gaussians, LogProbabilities, Lookup, Scope, Table, Term
 from nbsql.planning import Plan
 from nbsql.smoothing import Tables, smooth
 from nbsql.sql import Column, Session, Template
@@ -63,16 +64,32 @@ class Scorer:
         }
 
     def terms(self, scope: Scope) -> list[tuple[Feature, Term]]:
-        return [
+        terms = [
             (feature, term)
             for feature in self.weighed
             for term in feature.kind.score_terms(feature, self.numbers[feature.name], scope)
         ]
+        return _walked(terms, scope) if scope.walks else terms
 
     def without_evidence_from(self, absent: Collection[str]) -> "Scorer":
         """For rows that lack these columns, which must add nothing even where a gap would."""
         features = [each.kind.without_evidence_from(each, absent) for each in self.features]
         return replace(self, features=features) if absent else self
+
+
+def _walked(terms: list[tuple[Feature, Term]], scope: Scope) -> list[tuple[Feature, Term]]:
+    """The terms that have a route, each with the index that one walk of them all finds."""
+    routed = {at: t for at, (_, t) in enumerate(terms) if isinstance(t, Lookup) and t.route}
+    if routed:
+        found = walk([term.route for term in routed.values() if term.route])
+        forks = [scope.hold("routed", *each) for each in found.forks.items()]
+        cells = scope.define("combined", "asked", found.cells)
+        scope.leaves = scope.define("routed", "leaves", found.leaves(cells, forks))
+        for number, ((at, term), offset) in enumerate(
+            zip(routed.items(), found.offsets, strict=False), 1
+        ):
+            terms[at] = terms[at][0], replace(term, index=_sql.leaf(scope.leaves, number, offset))
+    return terms
 
 
 def fresh_scorer(session: Session, plan: Plan, statistics: Statistics) -> Scorer:

@@ -7,8 +7,8 @@ from functools import partial
 from nbsql.data import Variable
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import Formula, Scope
-from nbsql.scoring import inlined
 from nbsql.scoring.decision import DecisionSql, deciding_steps, given_log_priors
+from nbsql.scoring.inlined import inline
 from nbsql.scoring.inputs import Input
 from nbsql.scoring.joined import contributions
 from nbsql.scoring.scorer import Scorer, Terms
@@ -40,14 +40,30 @@ class Scoring:
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.scorer, self.purpose, self.rows.size)
+        return Shape(
+            self.scorer,
+            self.purpose,
+            self.rows.size,
+            bool(self.rows.source and self.rows.source.position),
+        )
 
     def chain(self, outputs: Sequence[str] = ()) -> Chain:
-        return as_ctes(self.rows, self.steps(), spread=self.shape.spreads_rows, outputs=outputs)
+        return as_ctes(
+            self.rows,
+            self.steps(),
+            spread=self.shape.spreads_rows,
+            outputs=outputs,
+            streams=self.shape.joins_constants,
+        )
 
     def scope(self, by_column: bool = False) -> Scope:
-        few_rows = self.shape.has_few_rows_for_rules
-        return Scope(self.scorer.levels, few_rows, self.rows.is_ascii, by_column)
+        return Scope(
+            self.scorer.levels,
+            self.shape.walks,
+            self.rows.is_ascii,
+            by_column,
+            not self.shape.is_correlated,
+        )
 
     def read(self) -> Step:
         key = self.rows.relation, self.rows.record
@@ -61,7 +77,9 @@ class Scoring:
         if key not in self._written:
             self._written[key] = self._summing_steps(scope or self.scope())
         summing = self._written[key]
-        deciding = deciding_steps(self.scorer.classes, summing[-1].variables, self.decision)
+        deciding = deciding_steps(
+            self.scorer.classes, summing[-1].variables, self.decision, self.shape.is_for_people
+        )
         return [self.read(), *summing, *deciding]
 
     def _summing_steps(self, scope: Scope) -> list[Step]:
@@ -98,9 +116,7 @@ class Scoring:
     def _inline(self, terms: Terms, scope: Scope) -> list[Variable]:
         log_priors = given_log_priors(self.scorer.classes, self.decision)
         log_priors = log_priors and scope.define("looked_up", "log_priors", log_priors)
-        if not self.shape.writes_out(terms):
-            return [inlined.as_list(self.scorer, terms, scope, log_priors)]
-        return inlined.by_class(self.shape, terms, scope, log_priors)
+        return inline(self.shape, terms, scope, log_priors)
 
     def _join(self, group: Terms, label: str, rows: Sql) -> Sums:
         (feature, term), scorer, shape = group[0], self.scorer, self.shape
@@ -118,7 +134,13 @@ def _joining_steps(found: dict[str, Sums], looked_up: list[Step]) -> list[Step]:
     unpacked = [each.unpacked for each in sums if each.unpacked]
     variables = [Variable(f"sum{label}", each.by_class) for label, each in found.items()]
     variables += [variable for step in looked_up for variable in step.variables]
+    held = [constant for step in looked_up for constant in step.held]
     return [
         Step("joined", unpacked, [each.ctes for each in sums], [each.join for each in sums]),
-        Step("looked_up", variables, joins=[each.last_join for each in sums if each.last_join]),
+        Step(
+            "looked_up",
+            variables,
+            joins=[each.last_join for each in sums if each.last_join],
+            held=held,
+        ),
     ]

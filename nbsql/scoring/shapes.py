@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nbsql.kinds import Feature
-from nbsql.kinds.aggregates import Bag, Measurement
+from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import IMPOSSIBLE, Formula, LogProbabilities, Lookup, Term
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
@@ -13,7 +13,6 @@ Purpose = Literal["running", "explaining", "reading", "reading the tables", "a s
 
 # Below these, planning a query costs more than running it.
 FEW_ROWS = 20_000
-_FEW_ROWS_FOR_RULES = 500
 
 # A plain sum reads best, but each branch costs every row a comparison.
 _MOST_BRANCHES_TO_READ = 2_000
@@ -22,7 +21,7 @@ _MOST_BRANCHES_TO_RUN = 64
 # Sums written out for each class run fastest, until they take too long to plan.
 _MOST_WRITTEN_CLASSES = 256
 _MOST_WRITTEN_TERMS = 4_000
-_MOST_WRITTEN_NUMBERS = 150
+_MOST_WRITTEN_PRODUCTS = 150
 _MOST_WRITTEN_IN_LAMBDAS = 24
 
 # A vocabulary with a column per class is faster, but holds a number for every unobserved pair.
@@ -43,10 +42,16 @@ class Shape:
     scorer: Scorer
     purpose: Purpose
     rows: int | None = None
+    is_sized: bool = False
+    """Whether DuckDB's planner knows how many rows there are."""
 
     @property
-    def has_few_rows_for_rules(self) -> bool:
-        return self.purpose == "explaining" or self._at_most(_FEW_ROWS_FOR_RULES)
+    def walks(self) -> bool:
+        return self.purpose in ("explaining", "a scalar macro") or self._at_most(FEW_ROWS)
+
+    @property
+    def joins_constants(self) -> bool:
+        return self.is_sized and self.purpose == "running" and not self._at_most(1)
 
     @property
     def holds_small_tables(self) -> bool:
@@ -90,27 +95,24 @@ class Shape:
     def writes_out(self, terms: Terms) -> bool:
         """Whether inlined terms are written out for each class, or else multiplied as matrices."""
         classes = len(self.scorer.classes)
-        numbers = sum(not isinstance(term, Lookup | Measurement) for _, term in terms)
         most = _MOST_WRITTEN_IN_LAMBDAS if self.is_correlated else _MOST_WRITTEN_TERMS
-        return (
-            not self._at_most(FEW_ROWS)
-            and classes <= _MOST_WRITTEN_CLASSES
-            and classes * len(terms) <= most
-            and (classes * numbers <= _MOST_WRITTEN_NUMBERS or self._is_for_people)
-        )
+        is_small = classes <= _MOST_WRITTEN_CLASSES and classes * len(terms) <= most
+        return is_small and not self._at_most(FEW_ROWS)
 
     def writes_products(self, numbers: int) -> bool:
         """Whether so many numbers are multiplied one by one, or else by a dot product."""
-        return numbers * len(self.scorer.classes) <= _MOST_WRITTEN_NUMBERS
+        return numbers * len(self.scorer.classes) <= _MOST_WRITTEN_PRODUCTS or self.is_for_people
 
     def is_plain(self, terms: Terms) -> bool:
         """Whether written-out sums are the textbook's, with a CASE for each level and number."""
+        if any(isinstance(term, Lookup) and term.route for _, term in terms):
+            return False
         values = sum(len(term.values) if isinstance(term, Lookup) else 2 for _, term in terms)
-        most = _MOST_BRANCHES_TO_READ if self._is_for_people else _MOST_BRANCHES_TO_RUN
+        most = _MOST_BRANCHES_TO_READ if self.is_for_people else _MOST_BRANCHES_TO_RUN
         return values * len(self.scorer.classes) <= most
 
     @property
-    def _is_for_people(self) -> bool:
+    def is_for_people(self) -> bool:
         return self.purpose in ("reading", "reading the tables")
 
     def _at_most(self, rows: float) -> bool:

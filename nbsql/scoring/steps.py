@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nbsql.data import Variable
-from nbsql.kinds.terms import Scope
+from nbsql.kinds import terms
 from nbsql.scoring.inputs import Input
 from nbsql.sql import Sql, Template
 from nbsql.sql.fragments import working_name
@@ -20,11 +20,12 @@ _HEADINGS = {
     "routed": "Follow the rules, and sum the densities",
     "joined": "Bring in the sums from the tables",
     "looked_up": "Look up the log-probabilities",
-    "gathered": "Gather the numbers and their squares",
+    "gathered": "Multiply by each class's numbers",
     "scored": "ln P(class) + the sum of ln P(value | class)",
     "compared": "Find the best score",
     "exponentiated": "Leave log space; a row that no class can explain gets NULL",
     "decided": "Choose the class; a tie goes to the larger prior",
+    "chosen": "Or choose by the threshold or the costs",
 }
 
 _REFERENCE = re.compile(r'(?=\br\.(nb__\w+|"(?:[^"]|"")+"))')
@@ -39,6 +40,8 @@ class Step:
     """Further CTEs that it needs."""
     joins: Sequence[Sql] = ()
     is_stored: bool = False
+    held: Sequence[Variable] = ()
+    """Constants that its variables know by their bare names."""
 
     @property
     def name(self) -> Sql:
@@ -64,10 +67,13 @@ class Chain(NamedTuple):
     """Whether the rows may be out of order, and have `nb__row` to restore it."""
 
 
-def steps_of(scope: Scope, *labels: str) -> list[Step]:
+def steps_of(scope: terms.Scope, *labels: terms.Step) -> list[Step]:
     """Those of the scope's steps that define anything."""
-    defined = {str(label): list(variables.values()) for label, variables in scope.steps.items()}
-    return [Step(label, defined[label]) for label in labels if defined.get(label)]
+    return [
+        Step(label, list(variables.values()), held=list(scope.held.get(label, {}).values()))
+        for label in labels
+        if (variables := scope.steps.get(label))
+    ]
 
 
 def as_ctes(
@@ -77,6 +83,7 @@ def as_ctes(
     from_one: bool = False,
     spread: bool = False,
     outputs: Sequence[str] = (),
+    streams: bool = False,
 ) -> Chain:
     """The steps over the rows.
 
@@ -91,7 +98,7 @@ def as_ctes(
     first = None
     if numbered or refused:
         first = _sql.input(rows.relation, numbered, position, refused, joins or spread)
-    return Chain(_sql.chain(rows.relation, first, spread, steps), steps[-1].name, numbered)
+    return Chain(_sql.chain(rows.relation, first, spread, steps, streams), steps[-1].name, numbered)
 
 
 def as_expression(steps: Sequence[Step], result: Sql) -> Sql:

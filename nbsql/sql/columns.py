@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from nbsql.errors import ColumnError, suggestion
@@ -31,7 +32,7 @@ class Column:
     notation: str = field(default="", compare=False)
     """How a file spelt its numbers or times. A model stores it; `nbsql.cells` gives it meaning."""
 
-    @property
+    @cached_property
     def family(self) -> Family:
         for family, pattern in _FAMILIES.items():
             if re.fullmatch(pattern, self.type, re.DOTALL):

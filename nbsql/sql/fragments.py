@@ -56,9 +56,10 @@ def literal(value: Any) -> Sql:
     return Sql(f"'{text}'")
 
 
-def doubles(values: Sequence[float]) -> Sql:
+def doubles(values: Sequence[float | None]) -> Sql:
     """A DOUBLE[] written as one string, which DuckDB parses far faster than a list of casts."""
-    return Sql(f"'[{', '.join(map(repr, map(float, values)))}]'::DOUBLE[]")
+    text = repr([None if value is None else float(value) for value in values])
+    return Sql(f"'{text.replace('None', 'NULL')}'::DOUBLE[]")
 
 
 def matrix(rows: Sequence[Any], fields: Sequence[Sql] = ()) -> Sql:

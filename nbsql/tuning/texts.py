@@ -13,7 +13,7 @@ from nbsql.tuning.candidates import Candidate, Role
 from nbsql.tuning.columns import for_levels
 from nbsql.tuning.drawing import fetch_arrays
 from nbsql.tuning.sample import Sample
-from nbsql.tuning.search import Fit
+from nbsql.tuning.search import Fit, after_trials
 from nbsql.tuning.terms import Terms
 
 _sql = Template("tuning/terms")
@@ -72,6 +72,8 @@ def _views(sample: Sample, feature: Feature, name: str, trial: str | None) -> li
     names = {"words": name} | {terms: f"{feature.name} ({terms})" for terms in extras}
     options: list[list[Candidate]] = [[] for _ in _SMOOTHINGS]
     for terms, view_name in names.items():
+        # In a large corpus, pairs are most of the time and of the model, so they must earn that.
+        extra = view_name if terms == "pairs" and not sample.draw.is_whole else None
         view = Feature(view_name, feature.columns, Text("balanced", terms=terms))
         rows = sample.rows.read(view.casts, numbered=True)
         found = fetch_arrays(sample.rows.session, _sql.hashed(view.kind.bag(view.cell), rows))
@@ -82,8 +84,10 @@ def _views(sample: Sample, feature: Feature, name: str, trial: str | None) -> li
             options, typicals, contributions, strict=True
         ):
             smoothed = (view.with_settings(typical=typical),)
-            option.append(Candidate(smoothed, Role.TERMS, plain, trial=trial))
-            option.append(Candidate(smoothed, Role.WEIGHTED_TERMS, weighted, trial=trial))
-    if not sample.judged:
-        return options[0]
-    return min(options, key=lambda option: round(Fit.of(sample, option).loss))
+            option.append(Candidate(smoothed, Role.TERMS, plain, trial=extra))
+            option.append(Candidate(smoothed, Role.WEIGHTED_TERMS, weighted, trial=extra))
+    best = options[0]
+    if sample.judged:
+        fits = (Fit.of(sample, option) for option in options)
+        best = after_trials(min(fits, key=lambda fit: round(fit.loss))).candidates
+    return [replace(each, trial=trial) for each in best]

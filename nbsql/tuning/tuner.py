@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count
 
+from threadpoolctl import threadpool_limits
+
 from nbsql.data import WeightedRows
 from nbsql.kinds import Feature, Gaussian, Text
 from nbsql.planning import Plan
@@ -49,6 +51,19 @@ def tune(
     """
     if not plan.features:
         return plan
+    # The matrices are small, and on a busy machine BLAS's threads mostly wait for each other.
+    with threadpool_limits(1, "blas"):
+        return _tuned(rows, classes_table, plan, open_names, optional, textbook)
+
+
+def _tuned(
+    rows: WeightedRows,
+    classes_table: Sql,
+    plan: Plan,
+    open_names: Collection[str],
+    optional: Collection[str],
+    textbook: bool,
+) -> Plan:
     with rows.session.scratch_scope():
         _log.info("Tuning on a sample")
         classes = plan.classes(rows.session, classes_table)

@@ -5,7 +5,7 @@
 
 {# NULL is one too. DuckDB would turn list_contains into a join, which loses the rows' order. #}
 {% macro is_marker(text, markers, any_case) %}
-(list_position([NULL, {{ markers | map("value") | join }}],
+(list_position({{ ([none] + markers | list) | texts }},
                 {% if any_case %}lower{% endif %}(trim({{ text }}, e' \t')) COLLATE C) NOTNULL)
 {% endmacro %}
 
@@ -13,8 +13,8 @@
 error(concat({{ ("nbsql: Column '" ~ column ~ "' must hold " ~ wanted ~ ", not '") | value }}, {{ cell }}, '''.'))
 {% endmacro %}
 
-{% macro number(cell) %}
-CASE WHEN isfinite({{ cell }}::DOUBLE) THEN {{ cell }}::DOUBLE END
+{% macro number(cell, is_float=true) %}
+{% if is_float %}CASE WHEN isfinite({{ cell }}::DOUBLE) THEN {{ cell }}::DOUBLE END{% else %}{{ cell }}::DOUBLE{% endif %}
 {% endmacro %}
 
 {# For a cell of any type. Inside CASE, the cast is not pushed into the CSV reader. #}

@@ -1,5 +1,6 @@
 {# Rows become (feature, value, class, n). Only observed pairs are kept.
    `asked` lists (feature, aggregate). #}
+{% from "data/casts.sql" import define %}
 
 {% macro n(weighted) %}{% if weighted %}fsum(nb__weight){% else %}count(*){% endif %}{% endmacro %}
 
@@ -62,9 +63,29 @@ WHERE value IS NOT NULL OR list_contains({{ with_gaps | texts }}, feature)
 GROUP BY feature, value, nb__class
 {% endmacro %}
 
+{# `features` and `values` are by leaf. #}
+{% macro leaves(rows, found, walk, features, values, weighted) %}
+WITH asked AS (
+    SELECT
+        nb__class, nb__weight, {{ walk.cells }} AS cells,
+{% for name, constant in walk.forks.items() %}
+        {{ constant }} AS {{ name | name }},
+{% endfor %}
+    FROM (SELECT *, {{ define(found) }} FROM {{ rows | indent }} AS r) AS r
+),
+leaves AS (
+    SELECT nb__class, nb__weight, unnest({{ walk.leaves(sql("cells"), walk.forks | map("name") | list) | indent }}) AS leaf
+    FROM asked
+)
+SELECT feature, value, nb__class, n
+FROM (SELECT leaf, nb__class, {{ n(weighted) }} AS n FROM leaves GROUP BY leaf, nb__class)
+JOIN (SELECT unnest({{ features | texts }}) AS feature, unnest({{ values | texts }}) AS value, unnest(range(1, {{ values | length + 1 }})) AS leaf) USING (leaf)
+WHERE feature IS NOT NULL
+{% endmacro %}
+
 {% macro amounts(lanes) %}
 FROM (
-{% for rows, asked in lanes %}
+{% for rows, factors, asked in lanes %}
     SELECT
         unnest({{ asked | map(attribute="0.name") | texts }}), unnest({{ asked | map(attribute="1.value") | texts }}), nb__class,
         unnest([
@@ -72,7 +93,7 @@ FROM (
             sum(nb__weight * {{ each.amount }}),
 {% endfor %}
         ]) AS n
-    FROM {{ rows | indent }} AS r
+    FROM {% if factors %}(SELECT *, {{ define(factors) }} FROM {{ rows | indent }} AS r){% else %}{{ rows | indent }}{% endif %} AS r
     GROUP BY nb__class
     {{ sep(loop, "UNION ALL") }}
 {% endfor %}

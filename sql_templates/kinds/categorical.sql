@@ -6,13 +6,15 @@
 {% endmacro %}
 
 {# What the spellings of one level share: ' Paris', 'PARIS' and 'Ｐａｒｉｓ'; 7 and 7.0. #}
-{% macro plain(text, narrow=true, numeric=true) %}
-{% set lower = narrowed(lowered(text)) if narrow else lowered(text) %}
+{% macro plain(text, narrow=true, numeric=true, in_hex=false) %}
+{% set lower = narrowed(lowered(text), in_hex) if narrow else lowered(text) %}
 {{ without_zeros(lower) if numeric else lower }} COLLATE C
 {% endmacro %}
 
-{% macro narrowed(text) %}
-translate({{ text }}, '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ')
+{# DuckDB's Python client goes through a query letter by letter unless it is ASCII, hence `in_hex`. #}
+{% macro narrowed(text, in_hex) %}
+{% set wide = "０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ\u00a0" %}
+translate({{ text }}, {% if in_hex %}decode(unhex({{ wide.encode().hex() | value }})){% else %}{{ wide[:-1] | value }} || chr(160){% endif %}, '0123456789abcdefghijklmnopqrstuvwxyz ')
 {% endmacro %}
 
 {# The same for every row of a large input: translate() is slow, and ASCII does not need it. #}
@@ -41,12 +43,12 @@ CASE WHEN list_position({{ levels | texts }}, {{ text }}) > 0 THEN {{ text }}
     ELSE {% if none in aliases.values() %}nullif({{ respelt }}, 'nan'){% else %}{{ respelt }}{% endif %} END
 {% endmacro %}
 
-{% macro index(text, exact, by_alias, plain, missing, unknown) %}
+{% macro index(text, exact, by_alias, plain, missing) %}
 coalesce(
     {{ exact }},
-    CASE WHEN {{ text }} IS NULL THEN {{ missing or unknown }} END,
+    CASE WHEN {{ text }} IS NULL THEN {{ missing }} END,
     ({{ by_alias.values() | integers }})[list_position({{ by_alias | texts }}, {{ plain }})],
-    {{ unknown }})
+    {{ missing + 1 }})
 {% endmacro %}
 
 {# Among many levels, each goes by its plain spelling if it has one to itself, and else by its

@@ -5,7 +5,7 @@
 ((least(greatest(coalesce({{ x }}, {{ centre }}), {{ low }}), {{ high }}) - {{ low }}) / {{ scale }})
 {% endmacro %}
 
-{% macro product(factors) %} {{ factors | join(" * ") if factors else 1 }} {% endmacro %}
+{% macro product(factors) %} {{ factors | map(attribute="ref") | join(" * ") if factors else 1 }} {% endmacro %}
 
 {% macro sums(counts, classes, feature) %}
 SELECT value, class_index, n FROM {{ counts }} JOIN {{ classes }} USING (class) WHERE feature = {{ feature | value }}

@@ -22,7 +22,7 @@ END
 {% macro split(text, symbols, is_ascii=false) %}
 {% set letter = sql("\\w" if is_ascii else "\\p{L}\\p{M}\\p{N}_") %}
 {% if symbols %}
-string_split(regexp_replace({{ text }}, '([{{ sql("[:punct:]" if is_ascii else "\\p{P}\\p{S}") }}])|[^{{ letter }} ]', ' \1 ', 'g'), ' ')
+string_split(regexp_replace(replace(replace({{ text }}, ',', ' , '), '.', ' . '), '({{ sql("[^[:^punct:],.]" if is_ascii else "[^\\P{P},.]|\\p{S}") }})|[^{{ letter }} ,.]', ' \1 ', 'g'), ' ')
 {% else %}
 string_split(regexp_replace(replace(replace({{ text }}, ',', ' '), '.', ' '), '[^{{ letter }} ]+', ' ', 'g'), ' ')
 {% endif %}

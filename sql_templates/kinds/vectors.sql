@@ -70,10 +70,14 @@ LEFT JOIN (FROM idf WHERE value IS NULL) AS others ON others.feature = smoothed.
 
 {# Steps of a bag. Each after the first knows the one before as `bag`. #}
 {% macro items(list) %} list_filter({{ list }}, lambda nb__item: nb__item IS NOT NULL) {% endmacro %}
-{% macro distinct() %} list_distinct(bag) {% endmacro %}
 {% macro with_document() %} CASE WHEN bag IS NOT NULL THEN list_append(bag, NULL) END {% endmacro %}
 {% macro keys() %} list_transform(bag, lambda nb__entry: nb__entry.key) {% endmacro %}
 {% macro amounts() %} list_transform(bag, lambda nb__entry: nb__entry.value) {% endmacro %}
+
+{# list_distinct builds a hash table for each list, which only a long one repays. #}
+{% macro distinct() %}
+CASE WHEN len(bag) > 400 THEN list_distinct(bag) ELSE list_filter(bag, lambda nb__term, nb__i: list_position(bag, nb__term COLLATE C) = nb__i) END
+{% endmacro %}
 
 {% macro entries(map, column) %}
 list_filter({{ map }}, lambda nb__entry: CASE

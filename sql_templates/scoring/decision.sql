@@ -24,11 +24,24 @@ CASE WHEN {{ priors }} IS NULL THEN {{ own | doubles }}
 
 {# exp(score - top) cannot overflow. Passing through 2048 rounds to about 1e-13, so that scores
    which differ only by the order of their sums tie. #}
+{% macro odds(score) %} exp({{ score }} - r.nb__top + 2048 - 2048) {% endmacro %}
+
+{% macro is_possible() %} r.nb__top BETWEEN -1e150 AND 1e300 {% endmacro %}
+{% macro if_possible(result) %} CASE WHEN {{ is_possible() }} THEN {{ result }} END {% endmacro %}
+
 {% macro unnormalised() %}
-CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END
+{% set each %}list_transform(r.nb__scores, lambda nb__score: {{ odds(sql("nb__score")) }}){% endset %}
+{{ if_possible(each) }}
 {% endmacro %}
 
 {% macro total() %} list_sum(r.nb__unnormalised) {% endmacro %}
+{% macro likeliest() %} list_position(r.nb__unnormalised, 1) {% endmacro %}
+
+{% macro sum_of(columns) %} {{ columns | total }} {% endmacro %}
+
+{% macro first_best(columns) %}
+CASE WHEN NOT {{ is_possible() }} THEN NULL{% for each in columns %} WHEN {{ each }} = 1 THEN {{ loop.index }}{% endfor %} END
+{% endmacro %}
 
 {# From the threshold up the positive class, and below it the likeliest other. #}
 {% macro choice(classes, decision, needs) %}
@@ -37,7 +50,7 @@ CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, l
 CASE WHEN {{ decision.threshold }} IS NULL THEN {{ cheapest(classes, decision.costs) }}
         WHEN {{ decision.positive }} IS NULL{% if decision.costs %} OR {{ decision.costs }} IS NOT NULL{% endif %} THEN {{ refuse("threshold", needs) }}
         WHEN {{ decision.threshold }} NOT BETWEEN 0 AND 1 THEN {{ refuse("threshold", "must be from 0 to 1.") }}
-        WHEN r.nb__unnormalised[{{ positive }}] / {{ total() }} >= {{ decision.threshold }} THEN {{ positive }}
+        WHEN r.nb__unnormalised[{{ positive }}] / r.nb__total >= {{ decision.threshold }} THEN {{ positive }}
         ELSE {{ likeliest_besides(positive) }} END
 {% else %}
 {{ cheapest(classes, decision.costs) }}
@@ -51,9 +64,9 @@ CASE WHEN {{ decision.threshold }} IS NULL THEN {{ cheapest(classes, decision.co
 {% macro cheapest(classes, costs) %}
 {% set given %}{{ costs or sql("NULL") }}::MAP(VARCHAR, MAP(VARCHAR, DOUBLE)){% endset %}
 {% if not costs %}
-list_position(r.nb__unnormalised, 1)
+r.nb__likeliest
 {% else %}
-CASE WHEN {{ costs }} IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+CASE WHEN {{ costs }} IS NULL THEN r.nb__likeliest WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
     list_transform(range(1, CASE WHEN {{ costs }} IS NULL THEN 1 ELSE {{ classes | length + 1 }} END), lambda nb__predicted: list_transform(range(1, {{ classes | length + 1 }}), lambda nb__truth: coalesce(
         list_transform(map_values({{ given }}), lambda nb__listed: map_values(nb__listed)[list_position({{ indexes_of(classes, sql("nb__listed"), "costs") }}, nb__predicted)])[list_position({{ indexes_of(classes, given, "costs") }}, nb__truth)],
         (nb__truth <> nb__predicted)::DOUBLE))),

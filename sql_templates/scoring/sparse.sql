@@ -7,7 +7,7 @@
 {# The lifts of rare terms are grouped by class. Those of terms found in many classes would make
    too many groups, so they form a small dense matrix, by class and then by `place`. #}
 {% macro sums(by_value, bag, rows, defaults, name, correlated) %}
-{% set is_common %}len(lifts) * 8 > {{ defaults | length }}{% endset %}
+{% set is_common %}len(lifts) * 32 > {{ defaults | length }}{% endset %}
 {% set lifted %}
 (
     SELECT

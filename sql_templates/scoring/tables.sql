@@ -19,6 +19,8 @@ GROUP BY feature, value
 coalesce(log_ps[list_position(classes, {{ class_index }})], {{ default }} + base)
 {% endmacro %}
 
+{% macro leaf(leaves, number, offset) %} ({{ leaves }}[{{ number }}] - {{ offset }}) {% endmacro %}
+
 {# (feature, about how many values, pairs, defaults by class) #}
 {% macro sizes(table, classes) %}
 SELECT feature, size, pairs, coalesce(defaults, list_resize([0e0], {{ classes | length }}, 0))

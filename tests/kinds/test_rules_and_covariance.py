@@ -59,9 +59,9 @@ def ruled(con):
     return fit_with(con, staff(300), rules, Feature("job", (JOB,), Categorical(), 0.0))
 
 
-@pytest.mark.parametrize("rows_for_rules", [0, 500], ids=["cases", "walk"])
-def test_rules_are_counted_like_levels(ruled, monkeypatch, rows_for_rules):
-    monkeypatch.setattr("nbsql.scoring.shapes._FEW_ROWS_FOR_RULES", rows_for_rules)
+@pytest.mark.parametrize("few_rows", [0, 500], ids=["cases", "walk"])
+def test_rules_are_counted_like_levels(ruled, monkeypatch, few_rows):
+    monkeypatch.setattr("nbsql.scoring.shapes.FEW_ROWS", few_rows)
     training, new = staff(300), staff(40, 1)
     n = np.zeros((5, 3))
     np.add.at(n, (leaves(training), training["y"]), 1)

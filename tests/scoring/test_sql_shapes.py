@@ -37,7 +37,7 @@ SHAPES = {
     },
     "matrices": {
         "scoring.shapes._MOST_WRITTEN_CLASSES": 0,
-        "scoring.inlined._MOST_MAGNIFICATION": 0,
+        "scoring.parabolas._MOST_MAGNIFICATION": 0,
     },
     "observed pairs only": {"smoothing._MOST_DENSE_ROWS": 0},
     "stored tables": LARGE,
@@ -48,7 +48,11 @@ SHAPES = {
         "scoring.shapes._ROWS_PER_PAIR_TO_RESTRICT": 1,
     },
     "sparse": {**LARGE, **MANY_ROWS, "scoring.shapes._MOST_WIDE_CLASSES": 0},
-    "grouping sets": {"counting.counter._FEW_ROWS": 0, "kinds.discrete._FEW_VALUES": 0},
+    "grouping sets": {
+        "counting.counter._FEW_ROWS": 0,
+        "counting.counter._MOST_ROWS_TO_WALK": 0,
+        "kinds.discrete._FEW_VALUES": 0,
+    },
     "many scans": {
         "counting.counter._FEW_ROWS": 0,
         "counting.counter._MOST_GROUPING_SETS": 1,
@@ -108,7 +112,11 @@ def test_wide_and_sparse_tables_agree(con, monkeypatch, kinds):
     [np.arange(3.0), np.arange(40) / 10, np.arange(1, 20) ** 1.8, 2.0 ** np.arange(-20, 20)],
     ids=["compared", "even slots", "crowded slots", "bisected"],
 )
-def test_bin_search(con, edges, closed):
+@pytest.mark.parametrize("walks", [True, False])
+def test_bin_search(con, monkeypatch, edges, closed, walks):
+    if not walks:
+        monkeypatch.setattr("nbsql.scoring.shapes.Shape.walks", False)
+        monkeypatch.setattr("nbsql.counting.counter._MOST_ROWS_TO_WALK", 0)
     x = [*edges, *np.nextafter(edges, np.inf), *np.nextafter(edges, -np.inf), -1e308, 1e308]
     labels = [str(number) for number in range(len(edges) + 1)]
     kind = Binned(edges=edges, closed=closed, labels=labels)
