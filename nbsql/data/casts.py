@@ -38,14 +38,6 @@ class Variable(NamedTuple):
     def ref(self) -> Sql:
         return Sql(f"r.{self.name}")
 
-    @property
-    def text(self) -> Sql:
-        return Sql(self.expression[: self.expression.index("'::") + 1])
-
-    @property
-    def type(self) -> Sql:
-        return Sql(self.expression[self.expression.index("'::") + 3 :])
-
 
 @dataclass(frozen=True)
 class Cast:

@@ -40,21 +40,10 @@ class Scoring:
 
     @property
     def shape(self) -> Shape:
-        return Shape(
-            self.scorer,
-            self.purpose,
-            self.rows.size,
-            bool(self.rows.source and self.rows.source.position),
-        )
+        return Shape(self.scorer, self.purpose, self.rows.size)
 
     def chain(self, outputs: Sequence[str] = ()) -> Chain:
-        return as_ctes(
-            self.rows,
-            self.steps(),
-            spread=self.shape.spreads_rows,
-            outputs=outputs,
-            streams=self.shape.joins_constants,
-        )
+        return as_ctes(self.rows, self.steps(), spread=self.shape.spreads_rows, outputs=outputs)
 
     def scope(self, by_column: bool = False) -> Scope:
         return Scope(

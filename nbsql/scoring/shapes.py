@@ -42,16 +42,10 @@ class Shape:
     scorer: Scorer
     purpose: Purpose
     rows: int | None = None
-    is_sized: bool = False
-    """Whether DuckDB's planner knows how many rows there are."""
 
     @property
     def walks(self) -> bool:
         return self.purpose in ("explaining", "a scalar macro") or self._at_most(FEW_ROWS)
-
-    @property
-    def joins_constants(self) -> bool:
-        return self.is_sized and self.purpose == "running" and not self._at_most(1)
 
     @property
     def holds_small_tables(self) -> bool:

@@ -83,7 +83,6 @@ def as_ctes(
     from_one: bool = False,
     spread: bool = False,
     outputs: Sequence[str] = (),
-    streams: bool = False,
 ) -> Chain:
     """The steps over the rows.
 
@@ -98,7 +97,7 @@ def as_ctes(
     first = None
     if numbered or refused:
         first = _sql.input(rows.relation, numbered, position, refused, joins or spread)
-    return Chain(_sql.chain(rows.relation, first, spread, steps, streams), steps[-1].name, numbered)
+    return Chain(_sql.chain(rows.relation, first, spread, steps), steps[-1].name, numbered)
 
 
 def as_expression(steps: Sequence[Step], result: Sql) -> Sql:

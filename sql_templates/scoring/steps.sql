@@ -1,15 +1,16 @@
 {# Rows go through steps, each of which adds working columns to the row `r`. #}
 {% from "data/casts.sql" import define %}
 
-{# Reading the input twice makes DuckDB store it, and all threads share a stored result. #}
-{% macro chain(relation, input, spread, steps, streams) %}
+{# Reading the input twice makes DuckDB store it, and all threads share a stored result.
+   A cross join would build the constants only once, but under a filter it loses the rows' order. #}
+{% macro chain(relation, input, spread, steps) %}
 WITH {% if input %}{{ input }}, {% endif %}
 {% if spread %}nb__spread AS NOT MATERIALIZED (FROM nb__input WHERE (SELECT count(*) FROM nb__input) > 0), {% endif %}
 {% for step in steps %}
 {% set earlier = loop.previtem.name if not loop.first else sql("nb__spread") if spread else sql("nb__input") if input else relation %}
 {% for cte in step.before %}{{ cte }}, {% endfor %}
 {{ step.name }} AS {% if not step.is_stored %}NOT {% endif %}MATERIALIZED (  {{ step.heading | comment }}
-{% set kept = sql("*") if not step.held else sql("r.*") if streams and not step.joins else exclude(step.held) %}
+{% set kept %}*{% if step.held %} EXCLUDE ({{ step.held | map(attribute="name") | join }}){% endif %}{% endset %}
 {% if step.is_short %}
     SELECT {{ kept }}{% for variable in step.variables %}, {{ variable.expression | indent }} AS {{ variable.name }}{% endfor %}
 
@@ -19,8 +20,6 @@ WITH {% if input %}{{ input }}, {% endif %}
 {% endif %}
 {% if not step.held %}
     FROM {{ earlier }} AS r
-{% elif streams and not step.joins %}
-    FROM {{ earlier }} AS r, {{ cast_once(step.held) | indent }}
 {% else %}
     FROM (SELECT *,
         {{ define(step.held) }}
@@ -32,19 +31,6 @@ WITH {% if input %}{{ input }}, {% endif %}
 ){{ sep(loop, ", ") }}
 {%- endfor %}
 {% endmacro %}
-
-{# A constant list is slow to plan, and is built again for every 2,048 rows. Its text is not. #}
-{% macro cast_once(constants) %}
-(
-    SELECT {% for each in constants %}{{ each.name }}::{{ each.type }} AS {{ each.name }}{{ sep(loop, ", ") }}{% endfor %}
-
-    FROM (VALUES (
-        {{ constants | map(attribute="text") | join(",\n        ") }}
-    )) AS constants({{ constants | map(attribute="name") | join }})
-)
-{% endmacro %}
-
-{% macro exclude(variables) %} * EXCLUDE ({{ variables | map(attribute="name") | join }}) {% endmacro %}
 
 {# A macro cannot know whether its caller's connection keeps rows in order, so it has a branch
    for each answer. DuckDB drops the other one. #}

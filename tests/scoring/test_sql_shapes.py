@@ -157,5 +157,6 @@ def test_an_inlined_model_joins_nothing_so_rows_keep_their_order(con, monkeypatc
         FROM range(3000) t(i)
     """)
     model = nbsql.fit(con, "m", "t", "y", method=method)
+    assert "cross" not in model.predict("t").explain().lower()
     for query in (model.to_sql("t"), "FROM nb_m.predict('t')", "SELECT nb_m.classify(t) FROM t"):
         assert "join" not in str(con.sql(f"EXPLAIN {query}").fetchall()).lower()
