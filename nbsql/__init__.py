@@ -21,7 +21,7 @@ from nbsql.errors import (
 )
 
 if TYPE_CHECKING:
-    from nbsql.api import cross_validate, drop, fit, load, models
+    from nbsql.api import compare, cross_predict, cross_validate, drop, fit, load, models
     from nbsql.description import Description
     from nbsql.kinds import (
         Bernoulli,
@@ -35,9 +35,11 @@ if TYPE_CHECKING:
         Poisson,
         Text,
     )
+    from nbsql.learning.comparison import Comparison
     from nbsql.learning.cross_validation import CrossValidation
     from nbsql.model import Model
     from nbsql.portable import import_model
+    from nbsql.scoring.curve import Cutoff
     from nbsql.scoring.evaluation import Evaluation
     from nbsql.scoring.single import Prediction
     from nbsql.sources import File
@@ -48,9 +50,11 @@ __all__ = [
     "Binned",
     "Categorical",
     "ColumnError",
+    "Comparison",
     "Complement",
     "ConflictError",
     "CrossValidation",
+    "Cutoff",
     "DataError",
     "DatabaseError",
     "DependencyError",
@@ -74,6 +78,8 @@ __all__ = [
     "Prediction",
     "SourceError",
     "Text",
+    "compare",
+    "cross_predict",
     "cross_validate",
     "drop",
     "fit",

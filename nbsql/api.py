@@ -3,16 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from duckdb import DuckDBPyRelation
+
 from nbsql.checks import picked, suggesting_keywords
 from nbsql.data import Priors
+from nbsql.errors import OptionError
 from nbsql.kinds import Kind
-from nbsql.learning import cross_validation, fitting
+from nbsql.learning import cross_prediction, cross_validation, fitting
+from nbsql.learning.comparison import Comparison, compare_models
 from nbsql.learning.cross_validation import CrossValidation
 from nbsql.learning.rows import TrainingRows
 from nbsql.model import Model
 from nbsql.planning import FitOptions
+from nbsql.scoring import Decision
+from nbsql.scoring.prediction import Outputs
 from nbsql.sql import Session
-from nbsql.storage import ModelSchema, StoredModel, model_names
+from nbsql.storage import ModelSchema, StoredModel, model_names, stored_model
 from nbsql.storage.writing import drop_model
 
 
@@ -120,3 +126,57 @@ def cross_validate(
     with Session(con) as session, session.transaction():
         rows = TrainingRows(source)
         return cross_validation.run_folds(session, rows, options, folds, seed, roc_auc)
+
+
+@suggesting_keywords
+def cross_predict(
+    con: Any,
+    source: Any,
+    target: str | None = None,
+    *,
+    folds: int = 5,
+    seed: int = 0,
+    positive: Any = None,
+    probabilities: bool = False,
+    prefix: str = "",
+    features: Sequence[str] | None = None,
+    exclude: Sequence[str] = (),
+    method: str = "auto",
+    kinds: Mapping[str, str | Kind] | None = None,
+    alpha: float | None = None,
+    smoothing_k: float | None = None,
+    zero_probability: float = 0.0,
+    variance: str = "sample",
+    priors: Priors = "empirical",
+    weight: str | None = None,
+    semi_supervised: bool = False,
+    unlabelled_weight: float = 1.0,
+    max_rounds: int = 10,
+    interactions: bool = True,
+    group: str | None = None,
+    time: str | None = None,
+) -> DuckDBPyRelation:
+    """Each row scored by a model that did not learn it, over the folds of `cross_validate`.
+
+    Adds `prediction`, `probability` and `label_probability`, which is that of the row's own label.
+    `positive`, `probabilities` and `prefix` are as in `predict`. The result is held in memory.
+    """
+    options, outputs = picked(FitOptions, locals()), picked(Outputs, locals())
+    with Session(con) as session, session.transaction():
+        return cross_prediction.predict(session, source, options, folds, seed, positive, outputs)[0]
+
+
+@suggesting_keywords
+def compare(
+    models: Sequence[Model],
+    source: Any,
+    weight: str | None = None,
+    *,
+    positive: Any = None,
+    threshold: float | None = None,
+) -> Comparison:
+    """Evaluate models on the same rows, and test each against the first, row by row."""
+    if not isinstance(models, list | tuple) or len(models) < 2:
+        raise OptionError("compare takes a list of two models or more.")
+    decision = Decision(positive, threshold=threshold)
+    return compare_models(list(map(stored_model, models)), source, weight, decision)

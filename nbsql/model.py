@@ -14,15 +14,10 @@ from nbsql.export import export
 from nbsql.learning import revising
 from nbsql.learning.rows import TrainingRows
 from nbsql.output.replacing import PathLike
-from nbsql.planning.training_set import checked_weight
 from nbsql.scoring import Decision
+from nbsql.scoring.curve import Cutoff, Goal, curve_query, find_cutoff
 from nbsql.scoring.decision import Costs
-from nbsql.scoring.evaluation import (
-    Evaluation,
-    check_labels_known,
-    evaluation_query,
-    run_evaluation,
-)
+from nbsql.scoring.evaluation import Evaluation, evaluate, weight_of
 from nbsql.scoring.explanation import explanation_query
 from nbsql.scoring.filling import filling_query
 from nbsql.scoring.prediction import Outputs, prediction_query
@@ -247,11 +242,45 @@ class Model(ModelHandle):
         with self._stored.session() as session:
             _log.info("Evaluating")
             scoring = self._scoring(session, options, labelled=True)
-            rows = scoring.rows
-            counts_as = checked_weight(rows.source, weight) if weight and rows.source else None
-            found = run_evaluation(session, evaluation_query(scoring, counts_as))
-        check_labels_known(found, scoring.scorer.classes)
-        return found
+            return evaluate(session, scoring, weight_of(scoring, weight), positive)
+
+    @suggesting_keywords
+    def curve(
+        self,
+        source: Any,
+        weight: str | None = None,
+        *,
+        positive: Any = None,
+        priors: Priors | None = None,
+    ) -> DuckDBPyRelation:
+        """(threshold, flagged, precision, recall, false_positive_rate, lift), highest first.
+
+        A line for each probability of `positive` among the rows that have a label.
+        """
+        with self._stored.session() as session:
+            scoring = self._scoring(session, {"source": source, "priors": priors}, labelled=True)
+            return session.relation(curve_query(scoring, weight_of(scoring, weight), positive))
+
+    @suggesting_keywords
+    def threshold(
+        self,
+        source: Any,
+        weight: str | None = None,
+        *,
+        positive: Any = None,
+        precision: float | None = None,
+        recall: float | None = None,
+        flagged: float | None = None,
+        priors: Priors | None = None,
+    ) -> Cutoff:
+        """The threshold for at least a `precision` or `recall`, or at most so many rows `flagged`.
+
+        The last needs no labels.
+        """
+        goal = picked(Goal, locals())
+        with self._stored.session() as session:
+            scoring = self._scoring(session, {"source": source, "priors": priors}, labelled=True)
+            return find_cutoff(session, scoring, weight_of(scoring, weight), positive, goal)
 
     def update(self, source: Any, batch: str | None = None) -> "Model":
         """Learn from more rows. A `batch` id that was applied before is skipped."""

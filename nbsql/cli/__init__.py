@@ -5,7 +5,7 @@ Help must appear at once, so commands import DuckDB and the library only when th
 
 import click
 
-from nbsql.cli import exchange, learn, manage, score, show
+from nbsql.cli import decide, exchange, learn, manage, score, show
 from nbsql.cli.framework import Program
 
 
@@ -30,7 +30,11 @@ for _command in (
     score.to_sql,
     score.explain,
     score.evaluate,
+    decide.curve,
+    decide.threshold,
+    decide.compare,
     learn.cross_validate,
+    learn.cross_predict,
     learn.update,
     learn.forget,
     learn.merge,

@@ -5,25 +5,29 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean, stdev
+from typing import Any
 
 from nbsql.checks import check_whole
 from nbsql.counting import count, measure_idf
 from nbsql.counting.counter import count_classes
 from nbsql.counting.folds import Folds
-from nbsql.data import Classes, Statistics
+from nbsql.data import Classes, Statistics, WeightedRows
 from nbsql.errors import DataError
 from nbsql.kinds.registry import as_kind
 from nbsql.learning.em import CHECK_ROWS, expect, run_rounds
-from nbsql.learning.holdout import evaluate_held_out
+from nbsql.learning.holdout import evaluate_held_out, held_out_scoring, split
 from nbsql.learning.planning import chosen_group, make_plan, select_rows
 from nbsql.learning.rows import TrainingRows
 from nbsql.limits import check_limit
 from nbsql.planning import FitOptions, Plan, TrainingSet
 from nbsql.planning.planner import Selection
-from nbsql.scoring.evaluation import Evaluation
+from nbsql.scoring.evaluation import Evaluation, evaluate
 from nbsql.sql import Session, Sql
 
 _log = logging.getLogger("nbsql")
+
+Fits = Iterator[tuple[int, Plan, Statistics]]
+"""Each fold, and the model made without it. That lasts only until the next one is taken."""
 
 _ESTIMATE_ROWS = 20_000
 _ESTIMATE_FOLDS = 3
@@ -65,6 +69,12 @@ def run_folds(
     session: Session, rows: TrainingRows, options: FitOptions, folds: int, seed: int, roc_auc: bool
 ) -> CrossValidation:
     """Fit without each fold, and evaluate on it."""
+    return evaluate_folds(*fit_folds(session, rows, options, folds, seed), roc_auc)
+
+
+def fit_folds(
+    session: Session, rows: TrainingRows, options: FitOptions, folds: int, seed: int
+) -> tuple[Folds, Fits]:
     check_limit("folds", check_whole("folds", folds, 2))
     check_whole("seed", seed, 0)
     selection = select_rows(session, rows, options)
@@ -75,7 +85,20 @@ def run_folds(
     dealt = Folds(training.labelled, folds, seed, group, options.time)
     dealt.check_none_empty()
     fits = _by_subtraction if _ignores_labels(options) else _by_refitting
-    return evaluate_folds(dealt, fits(training, selection, options, dealt), roc_auc)
+    return dealt, fits(training, selection, options, dealt)
+
+
+def run_holdout(
+    session: Session, rows: TrainingRows, options: FitOptions, share: float, positive: Any = None
+) -> Evaluation:
+    """Fit without that share of the rows, and evaluate on it."""
+    selection = select_rows(session, rows, options)
+    training, _ = rows.for_planning(options)
+    group = chosen_group(training, selection, options)
+    kept, held_out = split(training.labelled, share, group, options.time)
+    plan, statistics = _refit(training, selection, options, kept)
+    _log.info("Evaluating on the rows held out")
+    return evaluate(session, *held_out_scoring(held_out, plan, statistics), positive)
 
 
 def with_estimate(rows: TrainingRows, plan: Plan, idf: Sql) -> Plan:
@@ -88,9 +111,7 @@ def with_estimate(rows: TrainingRows, plan: Plan, idf: Sql) -> Plan:
     return replace(plan, estimated_accuracy=evaluate_folds(dealt, fits).accuracy)
 
 
-def evaluate_folds(
-    dealt: Folds, fits: Iterator[tuple[int, Plan, Statistics]], roc_auc: bool = False
-) -> CrossValidation:
+def evaluate_folds(dealt: Folds, fits: Fits, roc_auc: bool = False) -> CrossValidation:
     """Score each fold by the plan and statistics made without it."""
     evaluations = []
     for fold, plan, statistics in fits:
@@ -113,7 +134,7 @@ def _ignores_labels(options: FitOptions) -> bool:
 
 def _by_subtraction(
     training: TrainingSet, selection: Selection, options: FitOptions, dealt: Folds
-) -> Iterator[tuple[int, Plan, Statistics]]:
+) -> Fits:
     plan = make_plan(training, selection, options)
     idf = measure_idf(training.labelled, plan.features)
     for fold, statistics in dealt.statistics(plan.features, idf):
@@ -122,20 +143,23 @@ def _by_subtraction(
 
 def _by_refitting(
     training: TrainingSet, selection: Selection, options: FitOptions, dealt: Folds
-) -> Iterator[tuple[int, Plan, Statistics]]:
-    session = training.labelled.session
-    # Given priors are checked against all the classes, which a fold may not have.
-    priors = Classes.read(session, training.classes, selection.target).named_priors(options.priors)
+) -> Fits:
     for fold in dealt.numbers:
-        with session.scratch_scope():
-            rows = dealt.training(fold)
-            rest = replace(training, labelled=rows, classes=count_classes(rows))
-            plan = make_plan(rest, selection, replace(options, priors="empirical"))
-            plan = replace(plan, priors=priors)
-            statistics = count(rows, plan.features, measure_idf(rows, plan.features), rest.classes)
-            if (em := plan.semi_supervision) and rest.unlabelled.size:
-                guess = partial(expect, rest, statistics.idf, em.weight)
-                statistics = run_rounds(
-                    rows.sample(CHECK_ROWS), plan, em.max_rounds, statistics, guess
-                )
-            yield fold, plan, statistics
+        with training.labelled.session.scratch_scope():
+            yield fold, *_refit(training, selection, options, dealt.training(fold))
+
+
+def _refit(
+    training: TrainingSet, selection: Selection, options: FitOptions, rows: WeightedRows
+) -> tuple[Plan, Statistics]:
+    """From some of the labelled rows alone."""
+    # Given priors are checked against all the classes, which these rows may not have.
+    classes = Classes.read(rows.session, training.classes, selection.target)
+    rest = replace(training, labelled=rows, classes=count_classes(rows))
+    plan = make_plan(rest, selection, replace(options, priors="empirical"))
+    plan = replace(plan, priors=classes.named_priors(options.priors))
+    statistics = count(rows, plan.features, measure_idf(rows, plan.features), rest.classes)
+    if (em := plan.semi_supervision) and rest.unlabelled.size:
+        guess = partial(expect, rest, statistics.idf, em.weight)
+        statistics = run_rounds(rows.sample(CHECK_ROWS), plan, em.max_rounds, statistics, guess)
+    return plan, statistics

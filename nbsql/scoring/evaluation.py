@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 from nbsql.data import Classes, Variable, read_label
 from nbsql.errors import DataError, listing
+from nbsql.planning.training_set import checked_weight
 from nbsql.scoring.scores import Scoring
-from nbsql.scoring.steps import Chain
+from nbsql.scoring.steps import as_ctes
 from nbsql.sql import Session, Sql, Template, literal
 
 _sql = Template("scoring/evaluation")
+_judged = Template("scoring/judged")
+_ranking = Template("scoring/ranking")
 
 
 class ClassMetrics(NamedTuple):
@@ -42,6 +45,8 @@ class Evaluation:
     brier_score: float
     roc_auc: float | None
     """With more than two classes, the mean of each class's against the rest."""
+    average_precision: float | None
+    """Of the class `positive`; or where there is none, the mean of each class's."""
     calibration_error: float
     coverage: float
     """The share of rows that were decided."""
@@ -51,6 +56,8 @@ class Evaluation:
     confusion: dict[Any, Counter[Any]] = field(repr=False)
     """`confusion[actual][predicted]`. Undetermined rows are under None."""
     calibration: list[CalibrationBin] = field(repr=False)
+    positive: Any = field(default=None, repr=False)
+    """The class that was named, or else the rarer of two."""
 
     @property
     def metrics(self) -> dict[str, float | None]:
@@ -58,33 +65,76 @@ class Evaluation:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
-def labelled_chain(scoring: Scoring, weight: Sql | None = None) -> Chain:
-    """The scored rows, with their label in `nb__actual` and their weight in `nb__counts_as`."""
+def _rarer_of_two(classes: Classes) -> int | None:
+    """The class index that is positive by default. Of two equal classes, the larger label's."""
+    if len(classes) != 2:
+        return None
+    return min(reversed(classes.in_label_order), key=lambda index: classes.sizes[index - 1])
+
+
+def positive_index(classes: Classes, positive: Any) -> int | None:
+    return _rarer_of_two(classes) if positive is None else classes.index(positive, "positive") + 1
+
+
+def weight_of(scoring: Scoring, column: str | None) -> Sql | None:
+    source = scoring.rows.source
+    return checked_weight(source, column) if column and source else None
+
+
+def judged(
+    scoring: Scoring,
+    weight: Sql | None = None,
+    key: str | None = None,
+    *,
+    unlabelled: bool = False,
+    stored: bool = False,
+) -> Sql:
+    """CTEs that end in `nb__judged`: each labelled row's label, weight and probabilities.
+
+    key: a working column to keep. `nb__row` numbers the rows.
+    unlabelled: keep the rows without a label too.
+    stored: for a query that reads them twice.
+    """
     classes = scoring.scorer.classes
     label = read_label(classes.target, *scoring.rows.cell(classes.target, "target"), classes.texts)
     extra = [Variable("actual", label), Variable("counts_as", weight or literal(1))]
-    return replace(scoring, extra=extra).chain()
+    scoring = replace(scoring, extra=extra)
+    numbered = key == "nb__row"
+    chain = as_ctes(scoring.rows, scoring.steps(), from_one=True) if numbered else scoring.chain()
+    stored |= chain.numbered  # Inlined, several joins take seconds to plan.
+    return _judged.judged(chain, classes, scoring.decision, stored, key, unlabelled)
 
 
-def evaluation_query(scoring: Scoring, weight: Sql | None = None, roc_auc: bool = True) -> Sql:
-    """One row of metrics. Rows without a label are skipped."""
-    classes, decision, chain = (
-        scoring.scorer.classes,
-        scoring.decision,
-        labelled_chain(scoring, weight),
-    )
-    largest = classes.sizes.index(max(classes.sizes)) + 1
-    # The ROC area reads the scored rows again; and inlined, several joins take seconds to plan.
-    return _sql.evaluate(chain, classes, decision, largest, roc_auc, roc_auc or chain.numbered)
+def evaluation_query(
+    scoring: Scoring, weight: Sql | None = None, ranks: bool = True, curve: Sql | None = None
+) -> Sql:
+    """One row of metrics. Rows without a label are skipped.
+
+    ranks: measure the ROC area and average precision too, which sorts the rows.
+    curve: a macro's option that asks for the curve in place of the metrics.
+    """
+    classes, rows = scoring.scorer.classes, judged(scoring, weight, stored=ranks)
+    default = literal(_rarer_of_two(classes))
+    positive = _ranking.positive_index(classes, scoring.decision.positive, default)
+    ranking = _ranking.areas(classes, positive, bool(weight)) if ranks else None
+    metrics = _sql.metrics(rows, classes, classes.sizes.index(max(classes.sizes)) + 1, ranking)
+    return _sql.metrics_or_curve(metrics, positive, curve) if curve else _sql.evaluate(metrics)
 
 
-def check_labels_known(found: Evaluation, classes: Classes) -> None:
-    """Refuse a holdout whose labels are all spelt otherwise than the model's."""
+def evaluate(session: Session, scoring: Scoring, weight: Sql | None, positive: Any) -> Evaluation:
+    """Refuses rows whose labels are all spelt otherwise than the model's."""
+    classes = scoring.scorer.classes
+    index = positive_index(classes, positive)
+    if index:
+        decision = scoring.decision._replace(positive=literal(classes.texts[index - 1]))
+        scoring = replace(scoring, decision=decision)
+    found = run_evaluation(session, evaluation_query(scoring, weight))
     if not set(found.confusion) & set(classes.labels):
         raise DataError(
             f"None of the labels in {classes.target.name!r} is a class of the model: it has "
             f"{listing(found.confusion)}, and the model {listing(classes.sorted_labels)}."
         )
+    return replace(found, positive=classes.labels[index - 1] if index else None)
 
 
 def run_evaluation(session: Session, query: Sql) -> Evaluation:
@@ -94,15 +144,15 @@ def run_evaluation(session: Session, query: Sql) -> Evaluation:
         raise DataError("There are no rows with a label to evaluate on.")
     confusion: dict[Any, Counter[Any]] = defaultdict(Counter)
     for cell in cells:
-        confusion[cell["actual"]][cell["predicted"]] = _plain(cell["rows"])
+        confusion[cell["actual"]][cell["predicted"]] = plain_count(cell["rows"])
     tables: tuple[Any, ...] = (
         {each.pop("class"): ClassMetrics(**each) for each in per_class},
         dict(confusion),
         [CalibrationBin(**each) for each in calibration],
     )
-    return Evaluation(*[_plain(metrics[0]), *metrics[1:], *tables])
+    return Evaluation(*[plain_count(metrics[0]), *metrics[1:], *tables])
 
 
-def _plain(rows: float) -> Any:
+def plain_count(rows: float) -> Any:
     """Whole unless weights made it otherwise."""
     return int(rows) if rows == int(rows) else rows

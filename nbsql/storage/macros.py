@@ -38,7 +38,9 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
 
     scores = Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
     explanation = explanation_query(scorer, rows, identifier("keep"), detail=_sql.is_set("detail"))
-    evaluation = evaluation_query(replace(for_tables, decision=_decision(_CHOOSING)))
+    evaluation = evaluation_query(
+        replace(for_tables, decision=_decision(_CHOOSING)), curve=_sql.is_set("curve")
+    )
     every, label = (
         ("positive", *_DECIDING, "threshold"),
         Variable("positive", identifier("nb__label")),
@@ -54,7 +56,7 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
             "predict_scores", "The same with the scores", ("positive", "priors", "k"), scores
         ),
         table("explain", "What each value adds to each score", ("keep", "detail"), explanation),
-        table("evaluate", "Metrics on labelled rows", _CHOOSING, evaluation),
+        table("evaluate", "Metrics on labelled rows", (*_CHOOSING, "curve"), evaluation),
         _scalar(schema.member("classify"), "One row's class", for_rows, _CHOOSING, prediction),
         _scalar(
             schema.member("probability"),

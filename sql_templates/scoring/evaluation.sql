@@ -1,30 +1,40 @@
-{# One row of metrics. Everything but the ROC area comes from one small GROUP BY. #}
+{# One row of metrics. All but those of the ranking come from one small GROUP BY. #}
 {% from "data/classes.sql" import typed %}
-{% from "scoring/outputs.sql" import all_probabilities, chosen, decided_index %}
+{% from "scoring/curve.sql" import curve_columns, points %}
+{% from "scoring/decision.sql" import refuse %}
+{% from "scoring/judged.sql" import log_loss %}
 
-{% macro evaluate(chain, classes, decision, largest, roc_auc, stored) %}
+{% macro evaluate(metrics) %}
+{{ metrics }}
+FROM nb__metrics
+{% endmacro %}
+
+{# One stored macro gives both, since another would hold the model's numbers again. DuckDB drops
+   the branch that is not wanted. #}
+{% macro metrics_or_curve(metrics, positive, wanted) %}
+{% set needed %}coalesce({{ positive }}, CASE WHEN {{ wanted }} THEN {{ refuse("curve", "needs positive, the class that it is for.") }} END){% endset %}
+{{ metrics }},
+{{ points([needed]) }}
+SELECT COLUMNS(lambda nb__name: list_contains(['threshold', 'flagged', 'precision', 'recall', 'false_positive_rate', 'lift'], nb__name) = {{ wanted }})
+FROM (
+    FROM nb__metrics WHERE NOT {{ wanted }}
+    UNION ALL BY NAME
+    SELECT {{ curve_columns() }} FROM nb__points WHERE {{ wanted }} AND p IS NOT NULL
+) AS either
+ORDER BY either.flagged ASC, 1 DESC
+{% endmacro %}
+
+{# CTEs that end in `nb__metrics`. #}
+{% macro metrics(judged, classes, largest, ranking) %}
 {% set predicted %}{{ classes.stored }}[decided]{% endset %}
-{{ chain.ctes }},
-nb__judged AS {% if not stored %}NOT {% endif %}MATERIALIZED (  -- Each labelled row beside its prediction
-    SELECT
-        nb__actual AS actual,
-        nb__counts_as AS weight,
-        list_position({{ classes.stored }}, nb__actual) AS truth,
-        nb__choice AS choice,
-        {{ decided_index(decision) }} AS decided,
-        {{ chosen(decision) }} AS confidence,
-        coalesce({{ all_probabilities() }}, [0::DOUBLE]) AS probabilities
-    FROM {{ chain.last }} AS r
-    WHERE nb__actual IS NOT NULL AND nb__counts_as > 0
-),
+{{ judged }},
 nb__groups AS MATERIALIZED (
     SELECT
         actual, truth, {{ typed(predicted, classes.stored_type) }} AS predicted,
         least(floor(confidence * 10), 9) AS bin,
         sum(weight)::DOUBLE AS n,
-        -- The clip is scikit-learn's: the gap between 1 and the next double.
-        sum(weight * -ln(greatest(probabilities[truth], 2.220446049250313e-16))) AS log_loss,
-        sum(weight * (list_dot_product(probabilities, probabilities) - 2 * coalesce(probabilities[truth], 0) + 1)) AS brier,
+        sum(weight * {{ log_loss() }}) AS log_loss,
+        sum(weight * (coalesce(list_dot_product(probabilities, probabilities), 0) - 2 * coalesce(probabilities[truth], 0) + 1)) AS brier,
         sum(weight * coalesce(confidence, 0)) AS confidence,
         sum(CASE WHEN choice = truth THEN weight ELSE 0 END)::DOUBLE AS hits
     FROM nb__judged
@@ -49,49 +59,34 @@ nb__calibration AS (
 ),
 nb__overall AS (
     SELECT
-        sum(n) AS total,
+        sum(n) AS total, count(DISTINCT actual) AS labels,
         coalesce(sum(n) FILTER (actual = predicted), 0) AS correct,
         coalesce(sum(n) FILTER (predicted IS NOT NULL), 0) AS decided,
         coalesce(sum(n) FILTER (truth = {{ largest }}), 0) AS majority,
         sum(log_loss) AS log_loss,
         sum(brier) AS brier
     FROM nb__groups
-)
-SELECT
-    coalesce(total, 0) AS rows,
-    correct / total AS accuracy,
-    majority / total AS baseline,
-    (SELECT avg(recall) FROM nb__per_class WHERE n > 0) AS balanced_accuracy,
-    (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
-    log_loss / total AS log_loss,
-    brier / total / {{ 2 if classes | length == 2 else 1 }} AS brier_score,
-    {% if roc_auc %}({{ area(classes) }}){% else %}NULL::DOUBLE{% endif %} AS roc_auc,
-    (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
-    decided / total AS coverage,
-    correct / nullif(decided, 0) AS decided_accuracy,
-    (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
-    (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
-    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
-FROM nb__overall
-{% endmacro %}
+),
+{% if ranking %}
+{{ ranking }},
+{% endif %}
+nb__metrics AS (
+    SELECT
+        coalesce(total, 0) AS rows,
+        correct / total AS accuracy,
+        majority / total AS baseline,
+        (SELECT avg(recall) FROM nb__per_class WHERE n > 0) AS balanced_accuracy,
+        (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
+        log_loss / total AS log_loss,
+        brier / total / {{ 2 if classes | length == 2 else 1 }} AS brier_score,
+        {% if ranking %}roc_auc, average_precision{% else %}NULL::DOUBLE AS roc_auc, NULL::DOUBLE AS average_precision{% endif %},
+        (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
+        decided / total AS coverage,
+        correct / nullif(decided, 0) AS decided_accuracy,
+        (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
+        (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
+        (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
+    FROM nb__overall{% if ranking %}, nb__ranking{% endif %}
 
-{# The chance that a row of the class outranks a row of another; a tie counts half. #}
-{% macro area(classes) %}
-WITH ranked AS (
-            SELECT
-                class_index, coalesce(probabilities[class_index], 0) AS p,
-                sum(CASE WHEN class_index = truth THEN weight ELSE 0 END)::DOUBLE AS positives,
-                sum(weight)::DOUBLE - positives AS negatives
-            FROM (
-                SELECT *, unnest({% if classes | length == 2 %}[{{ classes.in_label_order[-1] }}]{% else %}range(1, {{ classes | length + 1 }}){% endif %}) AS class_index
-                FROM nb__judged
-            )
-            GROUP BY class_index, p
-        ),
-        areas AS (
-            SELECT sum(positives * (at_or_below - negatives / 2)) / nullif(sum(positives) * sum(negatives), 0) AS area
-            FROM (SELECT *, sum(negatives) OVER (PARTITION BY class_index ORDER BY p ASC ROWS UNBOUNDED PRECEDING) AS at_or_below FROM ranked)
-            GROUP BY class_index
-        )
-        SELECT avg(area) FROM areas
+)
 {% endmacro %}

@@ -1,12 +1,14 @@
 """Metrics, figures for each class, and the confusion matrix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from nbsql.cli.results import Report
 from nbsql.cli.views import layout
 from nbsql.cli.views.layout import facts, left_off, page, section, table
+from nbsql.learning.comparison import Comparison, Difference
 from nbsql.learning.cross_validation import CrossValidation
+from nbsql.scoring.curve import Cutoff
 from nbsql.scoring.evaluation import Evaluation
 from nbsql.wording import count, counted, decimal, percent, spelt
 
@@ -17,9 +19,9 @@ _MOST_MISTAKES = 15
 _UNDETERMINED = "(undetermined)"
 
 
-def evaluation_report(result: Evaluation, may_abstain: bool) -> Report:
+def evaluation_report(result: Evaluation, may_abstain: bool = False, rows: str = "row") -> Report:
     def text() -> str:
-        return page(_metrics(result, may_abstain), _per_class(result), _confusion(result))
+        return page(_metrics(result, may_abstain, rows), _per_class(result), _confusion(result))
 
     document = {
         **result.metrics,
@@ -48,20 +50,73 @@ def folds_report(result: CrossValidation) -> Report:
     return Report(text, document, ("metric", "mean", "std"), records)
 
 
+def comparison_report(result: Comparison) -> Report:
+    metrics = {name: each.metrics for name, each in result.evaluations.items()}
+    first, *_ = metrics
+
+    def text() -> str:
+        figures = [
+            (_name(metric), *(_value(metric, each[metric]) for each in metrics.values()))
+            for metric, value in metrics[first].items()
+            if metric not in ("rows", "coverage", "decided_accuracy") and value is not None
+        ]
+        tests = [
+            (each.model, _name(each.metric), _change(each), _p_value(each), each.verdict)
+            for each in result.differences
+        ]
+        heading = f"Metrics on {counted(result.evaluations[first].rows, 'row')}"
+        return page(
+            section(heading, table(("metric", *metrics), figures, "<>")),
+            section(
+                f"Against {first}",
+                table(("model", "metric", "difference", "p", "verdict"), tests, "<<>><"),
+                aside="paired by row",
+            ),
+        )
+
+    tested = {(each.model, each.metric): each[2:] for each in result.differences}
+    records = [
+        (name, metric, value, *tested.get((name, metric), (None, None, None)))
+        for name, own in metrics.items()
+        for metric, value in own.items()
+    ]
+    header = ("model", "metric", "value", *Difference._fields[2:])
+    return Report(text, {"metrics": metrics, "differences": result.differences}, header, records)
+
+
+def cutoffs_text(cutoffs: Sequence[Cutoff]) -> str:
+    """Thresholds are given in full, since a rounded one would flag other rows."""
+    rows = [
+        (str(threshold), count(flagged), *map(percent, rates), decimal(lift))
+        for _, threshold, flagged, *rates, lift in cutoffs
+    ]
+    header = ("threshold", "flagged", "precision", "recall", "false positive rate", "lift")
+    return section(f"Flagging {spelt(cutoffs[0].positive)}", table(header, rows, "<>", whole=True))
+
+
+def _change(found: Difference) -> str:
+    return "+" * (found.difference > 0) + _value(found.metric, found.difference)
+
+
+def _p_value(found: Difference) -> str:
+    return "<0.001" if found.p_value < 0.001 else decimal(found.p_value)
+
+
 def _name(metric: str) -> str:
     return _NAMES.get(metric, metric.replace("_", " ").capitalize())
 
 
-def _value(metric: str, value: float) -> str:
+def _value(metric: str, value: float | None) -> str:
     return percent(value) if metric in _SHARES else decimal(value)
 
 
-def _metrics(result: Evaluation, may_abstain: bool) -> str:
+def _metrics(result: Evaluation, may_abstain: bool, rows: str) -> str:
     hidden = {"rows", "baseline"}
     if not may_abstain and result.coverage == 1:
         hidden |= {"coverage", "decided_accuracy"}
     notes = {
         "accuracy": f"baseline {percent(result.baseline)}, by always answering the largest class",
+        "average_precision": _chance(result),
         "coverage": "the rest are undetermined, and count as wrong above",
     }
     lines = [
@@ -69,7 +124,14 @@ def _metrics(result: Evaluation, may_abstain: bool) -> str:
         for metric, value in result.metrics.items()
         if metric not in hidden and value is not None
     ]
-    return section(f"Metrics on {counted(result.rows, 'row')}", facts(lines))
+    return section(f"Metrics on {counted(result.rows, rows)}", facts(lines))
+
+
+def _chance(result: Evaluation) -> str:
+    if result.positive not in result.per_class:
+        return "the mean over classes"
+    share = result.per_class[result.positive].rows / result.rows
+    return f"of {spelt(result.positive)}; chance gives {decimal(share)}"
 
 
 def _per_class(result: Evaluation) -> str:

@@ -12,6 +12,7 @@ from nbsql.wording import count, decimal, printable, spelt
 INDENT = "  "
 MOST_CLASSES = 30
 _LEAST_COLUMN = 10  # Lines that are too long are better than figures cut short.
+_WHOLE_COLUMN = 26
 
 
 def width() -> int:
@@ -29,11 +30,16 @@ def section(heading: str, *parts: str, aside: str = "") -> str:
     return f"{title}\n{body}" if body else ""
 
 
-def table(header: Sequence[Any], rows: Sequence[Sequence[Any]], align: str) -> str:
-    """`align` has < or > for each column; its last serves the rest. Floats get three decimals."""
+def table(
+    header: Sequence[Any], rows: Sequence[Sequence[Any]], align: str, whole: bool = False
+) -> str:
+    """`align` has < or > for each column; its last serves the rest. Floats get three decimals.
+
+    whole: cut no cell, however narrow the terminal.
+    """
     cells = [[decimal(c) if isinstance(c, float) else spelt(c) for c in row] for row in rows]
     right = [side == ">" for side in align.ljust(len(header), align[-1])]
-    room = max(width() - len(INDENT), _LEAST_COLUMN * len(header))
+    room = max(width() - len(INDENT), (_WHOLE_COLUMN if whole else _LEAST_COLUMN) * len(header))
     names, rule, *lines = aligned(list(map(spelt, header)), cells, right, room)
     return "\n".join([faint(names), faint(rule), *lines]) if rows else ""
 
