@@ -1,4 +1,4 @@
-"""The commands that list and remove models."""
+"""The commands that list, copy, rename and remove models."""
 
 import click
 
@@ -36,11 +36,54 @@ def drop(name: str | None, store: Given) -> None:
     """
     from nbsql.cli import database
 
-    if name is not None and store.get("model", name) != name:
-        raise click.UsageError("NAME and --model name different models.")
+    name = _with_model(store, name).get("model")
     with database.connect(store["db"], "write") as con:
         # A named model is not loaded first, so that a damaged one can be dropped.
-        name = store.get("model") if name is None else name
         name = database.choose_model(con, store).name if name is None else name
         nbsql.drop(con, name)
         console.tell(f"Dropped {name!r}.")
+
+
+@command(*flags.STORE)
+@click.argument("names", nargs=-1, metavar="[NAME] NEW")
+@flags.replace
+def copy(names: tuple[str, ...], replace: bool, store: Given) -> None:
+    """Keep a model under a second name, as a version to go back to.
+
+    \b
+    Example:
+      nbsql copy churned before
+    """
+    from nbsql.cli import database
+
+    with database.open_model(_naming(store, names), "write") as model:
+        console.tell(f"Copied {model.name!r} to {model.copy(names[-1], replace=replace).name!r}.")
+
+
+@command(*flags.STORE)
+@click.argument("names", nargs=-1, metavar="[NAME] NEW")
+@flags.replace
+def rename(names: tuple[str, ...], replace: bool, store: Given) -> None:
+    """Give a model another name. With --replace, this promotes it or rolls back to it.
+
+    \b
+    Example:
+      nbsql rename before churned --replace
+    """
+    from nbsql.cli import database
+
+    with database.open_model(_naming(store, names), "write") as model:
+        old = model.name
+        console.tell(f"Renamed {old!r} to {model.rename(names[-1], replace=replace).name!r}.")
+
+
+def _naming(store: Given, names: tuple[str, ...]) -> Given:
+    if len(names) not in (1, 2):
+        raise click.UsageError("Give the model's name and the new one.")
+    return _with_model(store, names[0] if names[1:] else None)
+
+
+def _with_model(store: Given, name: str | None) -> Given:
+    if name is not None and store.get("model", name) != name:
+        raise click.UsageError("NAME and --model name different models.")
+    return store if name is None else {**store, "model": name}

@@ -1,7 +1,7 @@
 """The one update, and forget and merge: new statistics under the plan that `fit` stored."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,6 +16,7 @@ from nbsql.sql import Column, Session, Template, find_column
 from nbsql.sql.columns import fold_case
 from nbsql.storage import Event, Metadata, ModelHandle, ModelSchema, StoredModel, stored_model
 from nbsql.storage.transfer import bring
+from nbsql.storage.watching import SAMPLE_ROWS, warn_of_strange_batch
 from nbsql.storage.writing import check_writable
 
 _sql = Template("learning/revising")
@@ -35,6 +36,7 @@ def update(stored: StoredModel, rows: TrainingRows, batch: str | None = None) ->
         plan = rows.adjusted(stored.plan)
         open_batch(session, rows, plan, statistics)
         counted = rows.count(plan.features, statistics.idf)
+        warn_of_strange_batch(session, stored, rows.sample(SAMPLE_ROWS))
         grown = add(session, [statistics, counted.statistics])
         grown = with_unlabelled(rows, plan, grown, counted.unlabelled)
         return plan, counted._replace(statistics=grown)
@@ -145,7 +147,7 @@ def _revise(
     with Session(stored.con) as session, session.transaction():
         stored.refresh(session)
         history = stored.metadata.history
-        if batch and any((event.operation, event.batch) == (operation, batch) for event in history):
+        if batch and operation in _in_force(history, batch):
             _log.warning("Batch %r was applied before, so this %s is skipped.", batch, operation)
             return
         check_writable(session, stored.schema, replacing=True)
@@ -163,6 +165,24 @@ def _revise(
             f"{fitted:,}",
             f"{now:,}",
         )
+
+
+def _in_force(history: Sequence[Event], batch: str) -> Collection[str]:
+    """The operations that were applied under a batch's id, and not undone.
+
+    A job may use one id to learn some rows and to forget others, and be run again. So a forget
+    undoes only what had as many rows.
+    """
+    rows: dict[str, int] = {}
+    is_undone = False
+    for event in (each for each in history if each.batch == batch):
+        if event.operation == "forget":
+            is_undone = event.rows in rows.values()
+            rows = {operation: n for operation, n in rows.items() if n != event.rows}
+        elif is_undone:
+            rows.pop("forget", None)
+        rows[event.operation] = event.rows
+    return rows
 
 
 def _borrow(session: Session, other: Lender, beside: ModelSchema) -> tuple[Metadata, Statistics]:

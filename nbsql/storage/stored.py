@@ -51,6 +51,12 @@ class StoredModel:
         is_current = self.metadata.format_version > 1
         return stored if is_current else upgraded_statistics(stored, self.plan)
 
+    @property
+    def guarded_statistics(self) -> Statistics:
+        """For a lazy query, which then fails if the model has changed since."""
+        statistics = self.statistics
+        return replace(statistics, **self._guarded({"classes": statistics.classes}))
+
     @contextmanager
     def session(self) -> Iterator[Session]:
         """A session in which this object agrees with the database."""

@@ -26,6 +26,7 @@ _IN_EVERY_FORMAT = (
     "idf",
 )
 TABLES = (*_IN_EVERY_FORMAT, *SMOOTHED_TABLES)
+_FORMAT_1_TABLE_MACROS = ("predict", "predict_proba", "predict_scores", "explain", "evaluate")
 
 
 def check_writable(session: Session, schema: ModelSchema, replacing: bool) -> None:
@@ -83,11 +84,12 @@ def removal(session: Session, schema: ModelSchema, to_replace: bool = False) -> 
     version = session.value(_sql.format_version(schema))
     # A newer format may have tables that this version would leave behind.
     check_format(f"The model {schema.model!r}", version)
+    macros = _FORMAT_1_TABLE_MACROS if version == 1 else TABLE_MACROS
     if version == 1 and to_replace:
-        _check_free(session, schema, set(SMOOTHED_TABLES))
+        _check_free(session, schema, {*SMOOTHED_TABLES, *TABLE_MACROS}.difference(macros))
     extra = session.value(_sql.weight_tables(schema))
     tables, views = ([*_IN_EVERY_FORMAT, *extra], []) if version == 1 else (TABLES, extra)
-    return _catalog.drop_members(schema, tables, views, SCALAR_MACROS, TABLE_MACROS)
+    return _catalog.drop_members(schema, tables, views, SCALAR_MACROS, macros)
 
 
 def drop_model(session: Session, schema: ModelSchema) -> None:

@@ -1,0 +1,43 @@
+"""How far new rows are from those that a model learnt, by input column."""
+
+from collections.abc import Collection, Sequence
+
+from nbsql.data import Statistics
+from nbsql.scoring.inputs import Input
+from nbsql.scoring.watches import Watch
+from nbsql.sql import Sql, Template
+
+_sql = Template("scoring/drift")
+_tallies = Template("scoring/drift_tallies")
+_terms = Template("counting/terms")
+
+
+def drift_query(
+    watched: Sequence[Watch], rows: Input, weight: Sql, statistics: Statistics, learnt_rows: Sql
+) -> Sql:
+    """(feature, missing, unseen, out_of_range, psi, drifted), with each row counted `weight` times.
+
+    It holds none of the `statistics`, so its size follows the columns and not the model.
+    """
+
+    def only(forms: Collection[str]) -> dict[int, Watch]:
+        return {number: each for number, each in enumerate(watched, 1) if each.form in forms}
+
+    bags = {
+        number: _terms.tfidf_terms(each.feature.name, each.bag, _tallies.rows(), statistics.idf)
+        if each.bag.tfidf
+        else _terms.terms(each.feature.name, each.bag, _tallies.rows(), True)
+        for number, each in enumerate(watched, 1)
+        if each.bag
+    }
+    casts = [each.cast.of(*rows.cell(each.cast.column)) for each in watched]
+    is_numbered = any(each.bag and each.bag.tfidf for each in watched)
+    is_stored = rows.source is None or rows.source.costly or is_numbered
+    levels, numbers = only({"levels"}), only({"moments", "total"})
+    bins = only({"bins", "knots", "terms", "gaps"})
+    steps = [
+        _tallies.read(rows.relation, weight, casts, is_numbered, is_stored),
+        _tallies.tallies(levels, bins, numbers, bags),
+        _tallies.watches(watched, statistics.classes, learnt_rows),
+    ]
+    return _sql.drift(steps, statistics, bool(numbers))
