@@ -8,9 +8,10 @@ from duckdb import DuckDBPyRelation
 
 from nbsql.checks import as_names, check_whole, picked, suggesting_keywords
 from nbsql.data import Priors
-from nbsql.description import MIN_ROWS, Description, ModelTables, describe, importance_query
+from nbsql.description import MIN_ROWS, Description, describe, importance
 from nbsql.errors import OptionError
 from nbsql.export import export
+from nbsql.inspection import ModelTables, listed
 from nbsql.learning import revising
 from nbsql.learning.rows import TrainingRows
 from nbsql.output.replacing import PathLike
@@ -25,7 +26,7 @@ from nbsql.scoring.readable import readable_query
 from nbsql.scoring.scores import Scoring
 from nbsql.scoring.single import Prediction
 from nbsql.sql import Session, Sql
-from nbsql.storage import Metadata, ModelHandle
+from nbsql.storage import Metadata, ModelHandle, copying, watching
 
 _log = logging.getLogger("nbsql")
 
@@ -86,6 +87,7 @@ class Model(ModelHandle):
         against: int | None = None,
         prefix: str = "",
         limit: int | None = None,
+        warn: bool = False,
     ) -> DuckDBPyRelation:
         """The source's columns, then `prediction` and `probability`: lazy, and in input order.
 
@@ -101,6 +103,7 @@ class Model(ModelHandle):
         reasons, against: add that many values that most favour the prediction, or the runner-up.
         prefix: put before the name of every output.
         limit: score only so many rows.
+        warn: look at a sample now, and log each column that is mostly unseen or out of range.
         """
         return self._predict(locals())
 
@@ -242,7 +245,9 @@ class Model(ModelHandle):
         with self._stored.session() as session:
             _log.info("Evaluating")
             scoring = self._scoring(session, options, labelled=True)
-            return evaluate(session, scoring, weight_of(scoring, weight), positive)
+            found = evaluate(session, scoring, weight_of(scoring, weight), positive)
+            watching.warn_of_strange_columns(session, self._stored, scoring.scorer, scoring.rows)
+            return found
 
     @suggesting_keywords
     def curve(
@@ -282,6 +287,15 @@ class Model(ModelHandle):
             scoring = self._scoring(session, {"source": source, "priors": priors}, labelled=True)
             return find_cutoff(session, scoring, weight_of(scoring, weight), positive, goal)
 
+    def drift(self, source: Any) -> DuckDBPyRelation:
+        """(feature, missing, unseen, out_of_range, psi, drifted) for each input column.
+
+        It compares the rows, which need no labels, with those that the model learnt.
+        """
+        with self._stored.session() as session:
+            scorer, rows = self._stored.open_rows(session, source)
+            return session.relation(watching.drift(self._stored, scorer, rows))
+
     def update(self, source: Any, batch: str | None = None) -> "Model":
         """Learn from more rows. A `batch` id that was applied before is skipped."""
         revising.update(self._stored, TrainingRows(source), batch)
@@ -297,6 +311,15 @@ class Model(ModelHandle):
         revising.merge(self._stored, other, batch)
         return self
 
+    def copy(self, name: str, *, replace: bool = False, database: str | None = None) -> "Model":
+        """A second model with the same counts and history, beside this one or in `database`."""
+        return Model(copying.copy(self._stored, name, replace, database))
+
+    def rename(self, name: str, *, replace: bool = False) -> "Model":
+        """Move the model to another name, in one transaction. This object follows it."""
+        self._stored = copying.rename(self._stored, name, replace)
+        return self
+
     def describe(self, *, detail: bool = False, min_rows: int = MIN_ROWS) -> Description:
         """Classes, columns, the strongest rules, what was left out and why, warnings and history.
 
@@ -310,16 +333,19 @@ class Model(ModelHandle):
         path: PathLike,
         source: Any = None,
         *,
+        positive: Any = None,
+        threshold: float | None = None,
         overwrite: bool = False,
         min_rows: int = MIN_ROWS,
     ) -> None:
-        """Write one self-contained HTML page, with metrics if `source` has labelled rows.
+        """Write one self-contained HTML page, with the drift of `source` and the metrics on it.
 
         It quotes nothing that fewer than `min_rows` training rows stand behind.
         """
         from nbsql.report import write_report
 
-        write_report(self, path, source, overwrite=overwrite, min_rows=min_rows)
+        decision = {"positive": positive, "threshold": threshold}
+        write_report(self, path, source, overwrite=overwrite, min_rows=min_rows, **decision)
 
     def export(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model as one file of data, or as a standalone script if `path` ends in .sql."""
@@ -334,8 +360,10 @@ class Model(ModelHandle):
 
         `detail` lists rules and other features singly.
         """
+        if by_value:
+            return self._view(lambda own: (own if detail else own.by_topic()).value_importance())
         with self._stored.session() as session:
-            return session.relation(importance_query(session, self._stored, by_value, detail))
+            return session.relation(listed(importance(session, self._stored, bool(detail))))
 
     def telling_values(self, most: int = 10) -> DuckDBPyRelation:
         """(class, feature, value, times_as_likely, score): what speaks most for each class."""
@@ -345,7 +373,12 @@ class Model(ModelHandle):
     def _predict(self, options: Mapping[str, Any]) -> DuckDBPyRelation:
         with self._stored.session() as session:
             _log.info("Predicting")
-            query = prediction_query(self._scoring(session, options), picked(Outputs, options))
+            scoring = self._scoring(session, options)
+            query = prediction_query(scoring, picked(Outputs, options))
+            if options.get("warn"):
+                watching.warn_of_strange_columns(
+                    session, self._stored, scoring.scorer, scoring.rows
+                )
             return session.relation(query)
 
     def _scoring(
@@ -358,4 +391,4 @@ class Model(ModelHandle):
 
     def _view(self, query: Callable[[ModelTables], Sql]) -> DuckDBPyRelation:
         with self._stored.session() as session:
-            return session.relation(query(ModelTables.of(self._stored)))
+            return session.relation(query(self._stored.inspected))

@@ -5,7 +5,7 @@ Help must appear at once, so commands import DuckDB and the library only when th
 
 import click
 
-from nbsql.cli import decide, exchange, learn, manage, score, show
+from nbsql.cli import decide, exchange, learn, manage, score, show, watch
 from nbsql.cli.framework import Program
 
 
@@ -30,6 +30,7 @@ for _command in (
     score.to_sql,
     score.explain,
     score.evaluate,
+    watch.drift,
     decide.curve,
     decide.threshold,
     decide.compare,
@@ -41,6 +42,8 @@ for _command in (
     show.describe,
     show.report,
     manage.models,
+    manage.copy,
+    manage.rename,
     manage.drop,
     exchange.export,
     exchange.import_,

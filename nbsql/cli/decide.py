@@ -1,5 +1,7 @@
 """The commands that choose a threshold, or a model: curve, threshold and compare."""
 
+from typing import Any
+
 import click
 
 import nbsql
@@ -74,7 +76,7 @@ def threshold(
     destination: Given,
     store: Given,
     reading: Given,
-    **goal: float | None,
+    **goal: Any,
 ) -> None:
     """Find the threshold for a precision, recall or number of rows.
 

@@ -54,7 +54,7 @@ def classify(
         if new is None:
             result = model.fill_labels(rows, all_rows=all_rows, **decision, **outputs)
         else:
-            result = model.predict(rows, **decision, **outputs)
+            result = model.predict(rows, warn=True, **decision, **outputs)
         tell_fitted(model)
         write_predictions(
             model, result, outputs, to, [*inputs.files_of(train), *inputs.files_of(scored)]
@@ -88,7 +88,7 @@ def predict(
     access: database.Access = "write" if to.into else "read"
     with database.open_model(store, access) as model:
         result = model.predict(
-            inputs.rows_to_score(given, reading, to.is_text), **decision, **outputs
+            inputs.rows_to_score(given, reading, to.is_text), warn=True, **decision, **outputs
         )
         write_predictions(model, result, outputs, to, inputs.files_of(given))
 

@@ -44,7 +44,7 @@ def describe(
         )
 
 
-@command(flags.OVERWRITE, *flags.STORE, *flags.READING)
+@command(*flags.CHOOSING[:2], flags.OVERWRITE, *flags.STORE, *flags.READING)
 @click.argument("holdout", required=False)
 @click.option("-o", "--output", metavar="FILE", default="report.html", help="Default: report.html.")
 @click.option(
@@ -58,13 +58,15 @@ def report(
     holdout: str | None,
     output: str,
     min_rows: int,
+    decision: Given,
     destination: Given,
     store: Given,
     reading: Given,
 ) -> None:
     """Write a model's report as one HTML page.
 
-    With HOLDOUT, labelled rows that the model has not seen, it shows metrics and curves too.
+    With HOLDOUT, rows that the model has not seen, it shows their drift; and if they have labels,
+    metrics and curves. The positive class is by default the rarer of two.
 
     \b
     Example:
@@ -75,5 +77,5 @@ def report(
     with database.open_model(store) as model:
         console.step = "Writing the report"
         source = None if holdout is None else inputs.as_source(holdout, reading)
-        model.report(output, source, min_rows=min_rows, **destination)
+        model.report(output, source, min_rows=min_rows, **decision, **destination)
         console.tell(f"Wrote {output}.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbsql.checks import check_whole
 from nbsql.data import Cast
-from nbsql.description.tables import ModelTables
+from nbsql.inspection import ModelTables
 from nbsql.sql import Session, Template
 from nbsql.storage import StoredModel
 
@@ -17,7 +17,7 @@ MIN_ROWS = 5
 
 def shareable_tables(session: Session, stored: StoredModel, min_rows: int) -> ModelTables:
     """Without small classes, rare values, and curves that a class has few values for."""
-    tables, statistics = ModelTables.of(stored), stored.statistics
+    tables, statistics = stored.inspected, stored.statistics
     if check_whole("min_rows", min_rows, 1) == 1:
         return tables
     too_few = (min_rows - 1) * _heaviest_row(session, stored)

@@ -7,10 +7,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from nbsql.data import Classes
-from nbsql.description.importance import FeatureSummary, importance
 from nbsql.description.privacy import MIN_ROWS, rare, shareable_tables
 from nbsql.description.rendering import render
-from nbsql.description.tables import ModelTables
+from nbsql.inspection import FeatureSummary, ModelTables, importance_query
 from nbsql.sql import Session
 from nbsql.storage import Event, Metadata, StoredModel
 
@@ -104,7 +103,7 @@ def describe(
     rules = _RULES_IN_DETAIL if detail else _RULES
     if (tables := shareable_tables(session, stored, min_rows)).too_few:
         shareable = with_quotes(plain, session, tables, rules=rules)
-    whole = with_quotes(plain, session, ModelTables.of(stored), rules=rules)
+    whole = with_quotes(plain, session, stored.inspected, rules=rules)
     return replace(whole, _min_rows=min_rows, _shareable=shareable)
 
 
@@ -134,6 +133,11 @@ def outline(session: Session, stored: StoredModel, detail: bool = False) -> Desc
         warnings=[*_giveaways(metadata, columns), *_lookalike_classes(classes)],
         history=history,
     )
+
+
+def importance(session: Session, stored: StoredModel, detail: bool = False) -> list[FeatureSummary]:
+    query = importance_query(stored.inspected, stored.scorer(session), stored.metadata.rows, detail)
+    return [FeatureSummary(*row) for row in session.rows(query)]
 
 
 def with_quotes(

@@ -61,9 +61,9 @@ def compare_models(
             query = _sql.losses(judged(scoring, counts_as, "nb__row"))
             losses.append(session.scratch("losses", query))
         differences = [
-            _difference(name, metric, *sums, _LEVEL / len(names[1:]))
+            _difference(name, metric, mean, z, _LEVEL / len(names[1:]))
             for name, own in zip(names[1:], losses[1:], strict=True)
-            for metric, *sums in session.rows(_sql.paired(losses[0], own, list(_BETTER_IF)))
+            for metric, mean, z in session.rows(_sql.paired(losses[0], own, list(_BETTER_IF)))
         ]
     return Comparison(evaluations, differences)
 

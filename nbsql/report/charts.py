@@ -9,13 +9,14 @@ from matplotlib.ticker import MaxNLocator
 
 from nbsql.report.canvas import COLOURS, FAINT, INK, LETTER_WIDTH, MUTED, blank, chart
 from nbsql.report.distributions import Distribution
-from nbsql.report.holdout import Roc
+from nbsql.report.holdout import Curve
 from nbsql.report.nomogram import Axis, Mark
 from nbsql.scoring.evaluation import Evaluation
 from nbsql.wording import signed, text, width
 
 _FULL, _HALF = 960, 460
 _MOST_STEPS_AS_BARS = 5
+_CURVE: dict[str, Any] = {"lw": 2, "clip_on": False}
 
 # Past this, a value settles the class, and would squeeze all the others into a dot.
 _FURTHEST_POINTS = 2000
@@ -25,10 +26,29 @@ _LANES = (1, -1, 2, -2)  # Above a line, and below it.
 
 
 @chart
-def roc(curves: Sequence[Roc]) -> Axes:
+def roc(curves: Sequence[Curve]) -> Axes:
     axes = _unit_square("False positive rate", "True positive rate")
     for curve, colour in zip(curves, COLOURS, strict=False):
-        axes.plot(curve.false_positives, curve.true_positives, color=colour, lw=2, clip_on=False)
+        axes.plot([0, *curve.false_positives], [0, *curve.true_positives], c=colour, **_CURVE)
+    return axes
+
+
+@chart
+def precision_recall(curves: Sequence[Curve]) -> Axes:
+    """In steps, whose area is the average precision."""
+    axes = _unit_square("Recall", "Precision", has_diagonal=False)
+    for curve, colour in zip(curves, COLOURS, strict=False):
+        precisions = [curve.precisions[0], *curve.precisions]
+        axes.axhline(precisions[-1], color=colour if curves[1:] else MUTED, lw=1, ls="--")
+        axes.step([0, *curve.true_positives], precisions, c=colour, **_CURVE)
+    return axes
+
+
+@chart
+def gains(curves: Sequence[Curve]) -> Axes:
+    axes = _unit_square("Share of all rows flagged", "Share of the class caught")
+    for curve, colour in zip(curves, COLOURS, strict=False):
+        axes.plot([0, *curve.flagged], [0, *curve.true_positives], c=colour, **_CURVE)
     return axes
 
 
@@ -138,9 +158,10 @@ def _clamped(points: float) -> float:
     return min(max(points, -_FURTHEST_POINTS), _FURTHEST_POINTS)
 
 
-def _unit_square(across: str, up: str) -> Axes:
+def _unit_square(across: str, up: str, has_diagonal: bool = True) -> Axes:
     axes = blank(_HALF, 390, left=64)
-    axes.plot([0, 1], [0, 1], color=MUTED, lw=1, ls="--")
+    if has_diagonal:
+        axes.plot([0, 1], [0, 1], color=MUTED, lw=1, ls="--")
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=across, ylabel=up)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(_percent)

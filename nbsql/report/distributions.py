@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from nbsql.data import Classes
-from nbsql.description import ModelTables
-from nbsql.description.topics import Topic
+from nbsql.inspection import ModelTables
+from nbsql.inspection.topics import Topic
 from nbsql.sql import Session, Template
 
 _sql = Template("report/values")

@@ -1,33 +1,47 @@
 """How the model does on labelled rows, beside a model that knows only the classes' sizes."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from nbsql.scoring import Input, Scorer, fresh_scorer
-from nbsql.scoring.evaluation import Evaluation, evaluation_query, labelled_chain, run_evaluation
+from nbsql.counting import count
+from nbsql.planning import Roles
+from nbsql.scoring import Decision, Input, fresh_scorer
+from nbsql.scoring.curve import Cutoff, some_cutoffs
+from nbsql.scoring.evaluation import Evaluation, evaluation_query, judged, run_evaluation
 from nbsql.scoring.scores import Scoring
+from nbsql.sources import Source
 from nbsql.sql import Session, Template
+from nbsql.sql.columns import fold_case
 from nbsql.storage import StoredModel
 
-_sql = Template("report/roc")
+_sql = Template("report/holdout")
+_log = logging.getLogger("nbsql")
 
-ROC_STEPS = 200
+CURVE_STEPS = 200
 
 
-class Roc(NamedTuple):
-    """One class against the rest. The area is exact, though the points are thinned."""
+class Curve(NamedTuple):
+    """One class against the rest. The areas are exact, though the points are thinned."""
 
     label: Any
     area: float
+    average_precision: float
     false_positives: list[float]
     true_positives: list[float]
+    precisions: list[float]
+    flagged: list[float]
+    """As a share of the rows."""
 
 
 class Holdout(NamedTuple):
     model: Evaluation
     baseline: Evaluation
-    curves: list[Roc]
+    curves: list[Curve]
+    cutoffs: list[Cutoff]
+    is_training: bool
+    """Whether these are the very rows that the model learnt."""
 
     @property
     def labels(self) -> list[Any]:
@@ -48,22 +62,35 @@ class Holdout(NamedTuple):
 
 
 def read_holdout(
-    session: Session, stored: StoredModel, rows: Input, indexes: Sequence[int]
+    session: Session, stored: StoredModel, source: Source, decision: Decision, drawn: Sequence[int]
 ) -> Holdout:
-    """With ROC curves for the classes of these indexes."""
-    scorer = stored.scorer(session)
+    """With curves for the classes of the `drawn` indexes."""
+    scorer, rows = stored.scorer(session), Input.of(source)
+    scoring, labels = Scoring(scorer, rows, decision.as_sql(scorer.classes)), scorer.classes.labels
     featureless = replace(stored.plan, features=(), priors="empirical")
-    model, baseline = (
-        run_evaluation(session, evaluation_query(Scoring(each, rows)))
-        for each in (scorer, fresh_scorer(session, featureless, stored.statistics))
-    )
-    return Holdout(model, baseline, _curves(session, scorer, rows, indexes))
-
-
-def _curves(session: Session, scorer: Scorer, rows: Input, indexes: Sequence[int]) -> list[Roc]:
-    classes = scorer.classes
-    scored = labelled_chain(Scoring(scorer, rows))
-    return [
-        Roc(classes.labels[index - 1], *curve)
-        for index, *curve in session.rows(_sql.curves(scored, classes, indexes, ROC_STEPS))
+    guesser = fresh_scorer(session, featureless, stored.statistics)
+    guessing = Scoring(guesser, rows, Decision(decision.positive).as_sql(guesser.classes))
+    model, baseline = (run_evaluation(session, evaluation_query(s)) for s in (scoring, guessing))
+    curves = [
+        Curve(labels[index - 1], *curve)
+        for index, *curve in session.rows(_sql.curves(judged(scoring), drawn, CURVE_STEPS))
     ]
+    has_positive = curves and decision.positive is not None
+    cutoffs = some_cutoffs(session, scoring, None, decision.positive) if has_positive else []
+    is_training = _are_training_rows(session, stored, source, model.rows)
+    if is_training:
+        _log.warning("These are the rows that the model learnt, so the figures flatter it.")
+    return Holdout(model, baseline, curves, cutoffs, is_training)
+
+
+def _are_training_rows(session: Session, stored: StoredModel, source: Source, size: float) -> bool:
+    """A model keeps no rows, but the same rows give the same statistics."""
+    plan, names = stored.plan, {fold_case(column.name) for column in source.columns}
+    if plan.weight and fold_case(plan.weight) not in names:
+        return False
+    if size != stored.metadata.rows and not plan.weight:
+        return False
+    labels = stored.scorer(session).classes.texts
+    rows = Roles(plan.target, plan.columns, plan.weight, labels).read(session, source)
+    counted = count(rows.labelled, plan.features, stored.statistics.idf, rows.classes)
+    return bool(session.value(_sql.are_equal(stored.statistics, counted)))

@@ -9,8 +9,8 @@ from itertools import accumulate
 from statistics import median
 from typing import Any, NamedTuple
 
-from nbsql.description import ModelTables
-from nbsql.description.topics import Topic
+from nbsql.inspection import ModelTables
+from nbsql.inspection.topics import Topic
 from nbsql.kinds.terms import IMPOSSIBLE
 from nbsql.report.distributions import Distribution
 from nbsql.scoring import Input

@@ -106,17 +106,17 @@ def judged(
 
 
 def evaluation_query(
-    scoring: Scoring, weight: Sql | None = None, ranks: bool = True, curve: Sql | None = None
+    scoring: Scoring, weight: Sql | None = None, roc_auc: bool = True, curve: Sql | None = None
 ) -> Sql:
     """One row of metrics. Rows without a label are skipped.
 
-    ranks: measure the ROC area and average precision too, which sorts the rows.
+    roc_auc: measure that and average precision, which sorts the rows.
     curve: a macro's option that asks for the curve in place of the metrics.
     """
-    classes, rows = scoring.scorer.classes, judged(scoring, weight, stored=ranks)
+    classes, rows = scoring.scorer.classes, judged(scoring, weight, stored=roc_auc)
     default = literal(_rarer_of_two(classes))
     positive = _ranking.positive_index(classes, scoring.decision.positive, default)
-    ranking = _ranking.areas(classes, positive, bool(weight)) if ranks else None
+    ranking = _ranking.areas(classes, positive, bool(weight)) if roc_auc else None
     metrics = _sql.metrics(rows, classes, classes.sizes.index(max(classes.sizes)) + 1, ranking)
     return _sql.metrics_or_curve(metrics, positive, curve) if curve else _sql.evaluate(metrics)
 

@@ -16,6 +16,7 @@ from nbsql.sql import Sql, Template, find_column, literal
 from nbsql.sql.fragments import working_name
 
 _sql = Template("scoring/explanation")
+_reasons = Template("scoring/reasons")
 
 PRIOR = "(prior)"
 """The feature under which an explanation lists the log prior."""
@@ -31,8 +32,12 @@ def explanation_query(
     keep: Sequence[str] | Sql = (),
     prefix: str = "",
     detail: bool | Sql = False,
+    reasons: Sequence[Sql] = (),
 ) -> Sql:
-    """(kept columns, row, feature, value, class, contribution). In a macro, the options are SQL."""
+    """(kept columns, row, feature, value, class, contribution). In a macro, the options are SQL.
+
+    reasons: a macro's options `reasons`, `against` and `positive`.
+    """
     names = [output_name(prefix, name) for name in OUTPUTS]
     if not isinstance(keep, Sql):
         kept = [find_column(rows.source.columns if rows.source else (), name).name for name in keep]
@@ -41,7 +46,8 @@ def explanation_query(
     chain, terms, cells = _taken_apart(scorer, rows)
     lines = _lines(scorer, terms, cells, None, detail)
     classes = scorer.classes
-    return _sql.explain(chain, lines, classes, PRIOR, own_log_priors(classes), keep, names)
+    shown = _reasons.all_or_reasons(classes, *reasons) if reasons else None
+    return _sql.explain(chain, lines, classes, PRIOR, own_log_priors(classes), keep, names, shown)
 
 
 def contributions_query(scorer: Scorer, rows: Input, key: Sql) -> Sql:

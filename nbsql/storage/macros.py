@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from nbsql.data import Variable
+from nbsql.data import Statistics, Variable
+from nbsql.data.statistics import COLUMNS
+from nbsql.inspection import ModelTables, importance_query
+from nbsql.planning import Plan
 from nbsql.scoring import Input, Scorer
 from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import evaluation_query
@@ -12,19 +16,26 @@ from nbsql.scoring.prediction import Outputs, prediction_query
 from nbsql.scoring.scores import Scoring
 from nbsql.scoring.steps import as_ctes, as_expression
 from nbsql.sql import Sql, Template, identifier
+from nbsql.sql.fragments import working_name
+from nbsql.storage.drift_macro import drift_macro
 from nbsql.storage.schema import ModelSchema
 
 _sql = Template("storage/macros")
+_watching = Template("storage/watching")
 _outputs = Template("scoring/outputs")
 
 SCALAR_MACROS = ("classify", "probability")
-TABLE_MACROS = ("predict", "predict_proba", "predict_scores", "explain", "evaluate")
+TABLE_MACROS = (
+    *("predict", "predict_proba", "predict_scores", "explain", "evaluate"),
+    *("drift", "importance"),
+)
 
 _DECIDING = ("min_probability", "min_margin", "costs", "priors")
 _CHOOSING = (*_DECIDING, "positive", "threshold")
+_REASONS = ("reasons", "against", "positive")
 
 
-def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
+def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sql]:
     """Each macro stands alone: one cannot call another once the file is attached elsewhere."""
     rows, classes = Input(_sql.source()), scorer.classes
     for_tables, for_rows = Scoring(scorer, rows), Scoring(scorer, rows, purpose="a scalar macro")
@@ -37,7 +48,9 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
         return table(name, purpose, options, prediction_query(scoring, outputs))
 
     scores = Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
-    explanation = explanation_query(scorer, rows, identifier("keep"), detail=_sql.is_set("detail"))
+    explanation = explanation_query(
+        scorer, rows, identifier("keep"), "", _sql.is_set("detail"), list(map(identifier, _REASONS))
+    )
     evaluation = evaluation_query(
         replace(for_tables, decision=_decision(_CHOOSING)), curve=_sql.is_set("curve")
     )
@@ -55,8 +68,15 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
         predicting(
             "predict_scores", "The same with the scores", ("positive", "priors", "k"), scores
         ),
-        table("explain", "What each value adds to each score", ("keep", "detail"), explanation),
+        table("drift", "How far the rows are from those learnt", *drift_macro(schema, scorer)),
+        table(
+            "explain",
+            "What each value adds to each score",
+            ("keep", "detail", *_REASONS),
+            explanation,
+        ),
         table("evaluate", "Metrics on labelled rows", (*_CHOOSING, "curve"), evaluation),
+        _importance(schema, plan, scorer),
         _scalar(schema.member("classify"), "One row's class", for_rows, _CHOOSING, prediction),
         _scalar(
             schema.member("probability"),
@@ -67,6 +87,14 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
             label,
         ),
     ]
+
+
+def _importance(schema: ModelSchema, plan: Plan, scorer: Scorer) -> Sql:
+    """It reads the statistics when called. Working it out now would slow every fit and update."""
+    tables = ModelTables(plan, Statistics(*map(working_name, COLUMNS)))
+    body = importance_query(tables, scorer, _sql.given("rows"), _sql.given("detail"))
+    own = Statistics.read(partial(_watching.own_table, schema), scorer.classes.stored_type)
+    return _sql.importance(schema, own, str(body))
 
 
 def _scalar(

@@ -13,7 +13,7 @@ nb__levels AS (
 ),
 nb__points AS (
     SELECT
-        class_index, p, flagged, positives, negatives,
+        *,
         caught / nullif(caught + false_alarms, 0) AS precision,
         caught / nullif(all_positives, 0) AS recall,
         false_alarms / nullif(all_negatives, 0) AS false_positive_rate,
@@ -64,9 +64,10 @@ SELECT
     min_by({{ cutoff() }}, p) FILTER (flagged <= {{ wanted }} * (1 + 1e-12)), min(flagged)
 {% else %}
     max_by({{ cutoff() }}, {% if measure == "precision" %}(round(recall, 12), p){% else %}p{% endif %}) FILTER ({{ measure | name }} >= {{ wanted }} - 1e-12),
-    max({{ measure | name }}) FILTER (recall IS NOT NULL)
+    max({{ measure | name }})
 {% endif %}
-FROM nb__cutoffs
+FROM nb__cutoffs{% if measure != "flagged" %} WHERE all_positives > 0{% endif %}
+
 {% endmacro %}
 
 {# For each share of the rows, the first cutoff that flags as many. #}
@@ -76,5 +77,5 @@ SELECT DISTINCT max_by({{ cutoff() }}, p) AS cutoff
 FROM (SELECT *, max(flagged) OVER () AS total FROM nb__cutoffs), unnest({{ shares | doubles }}) AS wanted(share)
 WHERE flagged >= share * total * (1 - 1e-12)
 GROUP BY share
-ORDER BY cutoff DESC
+ORDER BY cutoff[2] DESC
 {% endmacro %}

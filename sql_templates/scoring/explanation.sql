@@ -31,9 +31,13 @@
 )
 {% endmacro %}
 
-{% macro explain(chain, lines, classes, prior, log_priors, keep, names) %}
+{% macro explain(chain, lines, classes, prior, log_priors, keep, names, shown) %}
 {{ chain.ctes }}, nb__rows AS MATERIALIZED (FROM {{ chain.last }}),
-{{ lines }}
+{{ lines }}, nb__terms AS (
+    FROM nb__lines
+    UNION ALL
+    SELECT nb__row, unnest(range(1, {{ classes | length + 1 }})), 0, {{ prior | value }}, NULL, unnest({{ log_priors | doubles }}) FROM nb__rows
+)
 SELECT
     kept.* EXCLUDE (nb__row, nb__any),
     CASE WHEN list_has_any(list_transform({{ keep }}::VARCHAR[], lambda nb__kept: lower(nb__kept)), {{ names | value }})
@@ -43,11 +47,8 @@ SELECT
     nb__value AS {{ names[2] | name }},
     {{ classes.typed }}[nb__index] AS {{ names[3] | name }},
     {{ infinite_if_impossible(sql("nb__contribution")) }} AS {{ names[4] | name }}
-FROM (
-    FROM nb__lines
-    UNION ALL
-    SELECT nb__row, unnest(range(1, {{ classes | length + 1 }})), 0, {{ prior | value }}, NULL, unnest({{ log_priors | doubles }}) FROM nb__rows
-) JOIN (SELECT COLUMNS(list_concat({{ keep }}::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
+FROM {{ shown or sql("nb__terms") }}
+JOIN (SELECT COLUMNS(list_concat({{ keep }}::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
 ORDER BY nb__row ASC, nb__index ASC, nb__rank ASC, nb__value ASC NULLS FIRST
 {% endmacro %}
 

@@ -1,4 +1,5 @@
 {# The stored macros. Their bodies come from scoring/. #}
+{% from "storage/watching.sql" import learnt_rows %}
 
 {% macro table_macro(name, purpose, options, body) %}
 {{ purpose | comment }}
@@ -11,6 +12,20 @@ CREATE MACRO {{ name }}(nb__source{{ optional(options) }}) AS TABLE
 CREATE MACRO {{ name }}({{ required | join }}{{ optional(options) }}) AS
 {{ body }}
 {% endmacro %}
+
+{# The query is text that seems to depend on an option, so DuckDB parses it when it is called, and
+   not in every fit. #}
+{% macro importance(schema, statistics, query) %}
+-- The input columns, by how much the model uses each
+CREATE MACRO {{ schema.member("importance") }}(detail := NULL, database := NULL) AS TABLE
+WITH nb__classes AS (FROM {{ statistics.classes }}),
+nb__counts AS (FROM {{ statistics.counts }}),
+nb__moments AS (FROM {{ statistics.moments }}),
+nb__given AS (SELECT {{ is_set("detail") }} AS detail, {{ learnt_rows(schema) }} AS rows)
+FROM query(concat(left(database, 0), {{ query | value }}))
+{% endmacro %}
+
+{% macro given(name) %} (SELECT {{ name | name }} FROM nb__given) {% endmacro %}
 
 {% macro optional(options) %}{% for option in options %}, {{ option | name }} := NULL{% endfor %}{% endmacro %}
 

@@ -23,10 +23,11 @@ pytest.importorskip("matplotlib")
 CUSTOMERS = str(ROOT / "examples" / "customers.csv")
 
 
-def contents(model, holdout=None, min_rows=5):
+def contents(model, holdout=None, min_rows=5, **decision):
     stored = stored_model(model)
     with stored.session() as session:
-        return _contents(session, stored, holdout and open_source(session, holdout), min_rows)
+        rows = holdout and open_source(session, holdout)
+        return _contents(session, stored, rows, min_rows, **decision)
 
 
 def marks(nomogram):
@@ -136,7 +137,7 @@ def test_without_interactions_the_nomogram_is_exact(con, tmp_path, target):
         FROM range(1500) AS t(i)
     """)
     model = nbsql.fit(con, "m", "t", target, features=["level", "n", "x"], interactions=False)
-    nomograms = contents(model)["nomograms"]
+    nomograms = contents(model, positive=True)["nomograms"]
     axes = marks(nomograms[0])
     assert set(axes) == {"level", "n", "x"}
 
@@ -181,7 +182,7 @@ def test_models_of_format_1_are_reported(tmp_path, name):
         assert ("(joint)" in page) == (name == "auto")
 
 
-def test_roc_points_lie_on_scikit_learns_curve(con):
+def test_points_lie_on_scikit_learns_curves(con):
     metrics = pytest.importorskip("sklearn.metrics")
     model = nbsql.fit(con, "m", CUSTOMERS, target="churned", method="classic")
     scored = model.predict(CUSTOMERS, positive="yes").select("churned = 'yes', probability")
@@ -192,10 +193,56 @@ def test_roc_points_lie_on_scikit_learns_curve(con):
     points = list(zip(curve.false_positives, curve.true_positives, strict=True))
     assert curve.area == pytest.approx(metrics.roc_auc_score(truth, probability))
     assert set(points) <= set(zip(fpr, tpr, strict=True))
-    assert (points[0], points[-1]) == ((0, 0), (1, 1))
-    assert 50 < len(points) <= 201 < len(fpr)
+    assert points[-1] == (1, 1)
+    assert 50 < len(points) <= 200 < len(fpr)
+    precision, recall, _ = metrics.precision_recall_curve(truth, probability)
+    drawn = zip(curve.precisions, curve.true_positives, strict=True)
+    assert set(drawn) <= set(zip(precision, recall, strict=True))
+    expected = metrics.average_precision_score(truth, probability)
+    assert curve.average_precision == pytest.approx(expected)
+    ranked = [is_yes for _, is_yes in sorted(zip(probability, truth, strict=True), reverse=True)]
+    gains = [sum(ranked[: round(share * len(truth))]) / sum(truth) for share in curve.flagged]
+    assert curve.true_positives == pytest.approx(gains)
     prior = [sum(truth) / len(truth)] * len(truth)
     assert holdout.baseline.log_loss == pytest.approx(metrics.log_loss(truth, prior))
+
+
+def test_the_positive_class_is_the_rarer_of_two_unless_named(con, tmp_path):
+    rows = "SELECT i % 7 AS x, CASE WHEN i % 7 + i % 3 > 6 THEN 'bad' ELSE 'good' END AS y"
+    rows += " FROM range(210) AS t(i)"
+    model = nbsql.fit(con, "m", rows, "y", method="classic")
+    for named, label in ((None, "bad"), ("good", "good")):
+        shown = contents(model, rows, positive=named)
+        assert [each.label for each in (*shown["holdout"].curves, *shown["nomograms"])] == [
+            label
+        ] * 2
+    confusion = contents(model, rows, threshold=0)["holdout"].model.confusion
+    assert confusion == {"bad": {"bad": 30}, "good": {"bad": 180}}
+    with pytest.raises(nbsql.OptionError, match="not a class"):
+        written(model, tmp_path, positive="ugly")
+
+
+@pytest.mark.parametrize("options", [{}, {"weight": "n"}, {"features": ["x"]}])
+def test_training_rows_are_not_called_a_holdout(mixed, tmp_path, options):
+    """The halves have classes of the same sizes, so only their values tell them apart."""
+    first, second = "FROM mixed WHERE rowid < 300", "FROM mixed WHERE rowid >= 300"
+    options = {"features": ["level", "x"], "method": "classic", **options}
+    model = nbsql.fit(mixed, "m", first, "two", **options)
+    assert not contents(model, second)["holdout"].is_training
+    page = written(model, tmp_path, f"{first} ORDER BY x")
+    assert "the figures flatter it" in page
+    assert "holdout" not in page
+
+
+def test_drift_is_shown_for_rows_without_labels_too(con, tmp_path):
+    model = nbsql.fit(con, "m", CUSTOMERS, "churned", method="classic", features=["plan", "age"])
+    page = written(model, tmp_path, f"SELECT age, plan || '2' AS plan FROM '{CUSTOMERS}'")
+    assert "have no labels" in page
+    rows = re.findall(r"<tr>(.*?)</tr>", page[page.index('id="drift"') :])[1:3]
+    assert [re.sub("<.*?>", " ", row).split()[::5] for row in rows] == [
+        ["plan", "yes"],
+        ["age", "no"],
+    ]
 
 
 def test_distributions_are_shares_of_each_class(mixed):
@@ -255,8 +302,8 @@ def test_files_are_not_lost(con, tmp_path):
         write_report(model, path)
     with pytest.raises(nbsql.OutputError, match="is an input"):
         write_report(model, path, path, overwrite=True)
-    with pytest.raises(nbsql.ColumnError, match="churned"):
-        write_report(model, path, "SELECT 'pro' AS plan", overwrite=True)
+    with pytest.raises(nbsql.ColumnError, match="plan"):
+        write_report(model, path, "SELECT 'yes' AS churned", overwrite=True)
     assert [each.read_text() for each in tmp_path.iterdir()] == [rows]
 
 

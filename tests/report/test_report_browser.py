@@ -54,7 +54,14 @@ def test_charts_are_drawn(con, show, method):
     customers = str(ROOT / "examples" / "customers.csv")
     model = nbsql.fit(con, "churn", customers, target="churned", method=method)
     page, result = show(model, customers), model.evaluate(customers)
-    for section in ("#roc", "#calibration", "#distributions", "#nomogram"):
+    for section in (
+        "#precision-recall",
+        "#gains",
+        "#roc",
+        "#calibration",
+        "#distributions",
+        "#nomogram",
+    ):
         chart = page.locator(f"{section} svg").first
         assert chart.bounding_box()["height"] > 60
         assert chart.locator("path").count() > 5

@@ -8,7 +8,19 @@ import duckdb
 import pytest
 
 import nbsql
-from tests.helpers import check, column, explained, fit, matrix, proba, rows, same, store
+from tests.helpers import (
+    EVERY_KIND,
+    check,
+    column,
+    explained,
+    fit,
+    matrix,
+    mixed,
+    proba,
+    rows,
+    same,
+    store,
+)
 
 CLIENT = """
 import duckdb, json, sys
@@ -20,6 +32,7 @@ print(json.dumps(answers))
 WORKING_NAMES = """
 r k keep costs priors positive min_margin value class n rowid bag
 input row feature terms weights amount weight word item entry i counts place
+curve reasons against threshold flagged precision p first ranked
 """.split()  # noqa: SIM905
 AWKWARD = [
     "it's",
@@ -55,6 +68,9 @@ def test_a_read_only_client_without_nbsql(tmp_path, stored_tables):
         "SELECT round(nb_m.probability(t, 'b'), 2) FROM t ORDER BY x": [[0.33], [0.67]],
         "SELECT count(*) FROM nb_m.explain('t')": [[8]],
         "SELECT accuracy FROM nb_m.evaluate('t')": [[1]],
+        "SELECT flagged, recall FROM nb_m.evaluate('t', curve := true)": [[1, 1], [2, 1]],
+        "SELECT value, class FROM nb_m.explain('t', reasons := 1)": [["p", "a"], ["q", "b"]],
+        "SELECT feature FROM nb_m.importance()": [["x"]],
     }
     path = make_file(tmp_path / "shop.duckdb", kind="text")
     output = subprocess.check_output([sys.executable, "-c", CLIENT, path, *queries])
@@ -110,6 +126,7 @@ def test_export_and_import_database(con, tmp_path, stored_tables):
         same(matrix(copy.sql("FROM nb_m.predict_proba('t')")), expected)
         same(explained(copy.sql("FROM nb_m.explain('t')")), expected)
         assert column(copy.sql("FROM nb_m.evaluate('t')"), "accuracy") == [1]
+        assert set(column(copy.sql("FROM nb_m.importance()"), "feature")) == {"x", "z", "n"}
         assert copy.sql("SELECT bool_and(nb_m.classify(t) = y) FROM t").fetchall() == [(True,)]
         assert nbsql.load(copy, "m").update("t").describe().rows == 4
 
@@ -207,3 +224,65 @@ def test_a_model_without_features(con):
     assert model.update("t").predict_one({}).label == "b"
     assert model.describe().features == []
     assert nbsql.cross_validate(con, "t", "y", method="classic", folds=3).accuracy < 1
+
+
+@pytest.mark.parametrize("positive", [None, "b"])
+def test_reasons_are_those_of_python(con, positive):
+    table = store(con, "t", mixed(60))
+    kinds = {name: EVERY_KIND[name] for name in ("level", "number", "events", "body")}
+    model = fit(con, table, kinds=kinds, features=list(kinds))
+    expected = [
+        (key, positive or label, each["feature"], each["value"], pytest.approx(each["evidence"]))
+        for key, label, in_favour, against in model.predict(
+            table, positive=positive, reasons=2, against=1
+        )
+        .select("id, prediction, reasons, against")
+        .fetchall()
+        for each in (*in_favour, *against)
+    ]
+    found = con.execute(
+        "SELECT id, class, feature, value, contribution "
+        "FROM nb_m.explain('t', keep := ['id'], reasons := 2, against := 1, positive := ?)",
+        [positive],
+    ).fetchall()
+    assert found == expected
+    assert len(found) > 120
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("reasons := 0", "at least 1"),
+        ("positive := 'a'", "at least 1"),
+        ("reasons := 1, positive := 'z'", "not a class"),
+    ],
+)
+def test_reasons_refuse_bad_options(con, options, message):
+    fit(con, store(con, "t", rows(x="pq", y="ab")))
+    with pytest.raises(duckdb.Error, match=message):
+        con.sql(f"FROM nb_m.explain('t', {options})").fetchall()
+
+
+@pytest.mark.parametrize("method", ["classic", "auto"])
+def test_importance_is_that_of_python_after_an_update(con, method):
+    con.execute("""CREATE TABLE t AS SELECT ['p', 'it''s'][1 + i % 2] AS a, sin(i) AS b, i % 7 AS c,
+                   (a = 'p') <> (b > 0) OR c = 0 AS y FROM range(400) AS t(i)""")
+    model = nbsql.fit(con, "m", "t", "y", method=method).update("FROM t LIMIT 50")
+    for detail in (False, True):
+        found = con.sql(f"FROM nb_m.importance(detail := {detail})").fetchall()
+        assert found == [pytest.approx(row) for row in model.importance(detail=detail).fetchall()]
+        assert len(found) >= 3
+
+
+def test_importance_never_reads_another_models_tables(con, tmp_path):
+    con.execute(f"ATTACH '{make_file(tmp_path / 'shop.duckdb')}' AS other (READ_ONLY)")
+    named = "FROM other.nb_m.importance(database := 'other')"
+    expected = con.sql(named).fetchall()
+    fit(con, rows(x="pq" * 20, y="ab" * 20))
+    with pytest.raises(duckdb.Error, match="database :="):
+        con.sql("FROM other.nb_m.importance()").fetchall()
+    assert (
+        con.sql(named).fetchall()
+        == expected
+        != con.sql(named.replace("other", "memory")).fetchall()
+    )

@@ -9,8 +9,9 @@ from nbsql.cli.results import Report
 from nbsql.cli.views import layout
 from nbsql.cli.views.layout import facts, left_off, section, table
 from nbsql.cli.views.summary import estimate, rows_used
-from nbsql.description import Description, ModelTables
+from nbsql.description import Description
 from nbsql.errors import ColumnError, suggestion
+from nbsql.inspection import ModelTables
 from nbsql.kinds import Feature
 from nbsql.model import Model
 from nbsql.output.terminal import bar
@@ -48,7 +49,7 @@ class Curve(NamedTuple):
 def description_report(
     model: Model, wanted: Sequence[str] | None, most: int, detail: bool = False
 ) -> Report:
-    about, tables = model.describe(detail=detail, min_rows=1), ModelTables.of(stored_model(model))
+    about, tables = model.describe(detail=detail, min_rows=1), stored_model(model).inspected
     features = _chosen(about, tables, wanted, detail)
     sample = tables.plan.smoothing.variance == "sample"
     with Session(model.con) as session:

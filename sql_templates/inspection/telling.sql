@@ -1,4 +1,4 @@
-{% from "description/tables.sql" import quotable %}
+{% from "inspection/tables.sql" import quotable %}
 
 {# A value speaks for a class by how much more usual it is there than in the other classes.
    The square root of its share keeps both rare flukes and common fillers from the top. #}

@@ -7,16 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nbsql.data import Statistics
-from nbsql.description.topics import topics_of
+from nbsql.inspection.topics import topics_of
 from nbsql.kinds import Feature, by_kind
 from nbsql.kinds.aggregates import Bag
 from nbsql.planning import Plan
 from nbsql.sql import Sql, Template
-from nbsql.storage import StoredModel
 
-_sql = Template("description/tables")
-_telling = Template("description/telling")
-_importance = Template("description/importance")
+_sql = Template("inspection/tables")
+_telling = Template("inspection/telling")
+_importance = Template("inspection/importance")
 
 
 class Traits(NamedTuple):
@@ -47,10 +46,6 @@ class ModelTables:
     """Nothing is quoted that only rows of this much weight stand behind."""
     hidden: Collection[str] = ()
     """Features of which nothing is quoted."""
-
-    @classmethod
-    def of(cls, stored: StoredModel) -> "ModelTables":
-        return cls(stored.plan, stored.statistics)
 
     def only(self, features: Iterable[Feature]) -> "ModelTables":
         return replace(self, plan=replace(self.plan, features=tuple(features)))
