@@ -1,5 +1,6 @@
 """The commands that choose a threshold, or a model: curve, threshold and compare."""
 
+import shlex
 from typing import Any
 
 import click
@@ -8,6 +9,7 @@ import nbsql
 from nbsql.cli import flags
 from nbsql.cli.console import console
 from nbsql.cli.framework import Given, command
+from nbsql.wording import printable, spelt
 
 _PRIORS = flags.DECISION[-1]
 _SHARE = click.FloatRange(0, 1)
@@ -97,6 +99,8 @@ def threshold(
         found = model.threshold(rows, weight, positive=positive, **goal, **decision)
         report = Report(lambda: cutoffs_text([found]), found, found._fields, [found])
         Destination(**destination).show(model.con, report)
+    label = shlex.quote(printable(spelt(found.positive)))
+    console.tell(f"To use it, give --positive {label} --threshold {found.threshold}")
 
 
 @command(*flags.CHOOSING[:2], flags.FORMAT, flags.DB, *flags.READING)

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from nbsql.counting import count
+from nbsql.errors import DataError
 from nbsql.planning import Roles
 from nbsql.scoring import Decision, Input, fresh_scorer
 from nbsql.scoring.curve import Cutoff, some_cutoffs
 from nbsql.scoring.evaluation import Evaluation, evaluation_query, judged, run_evaluation
 from nbsql.scoring.scores import Scoring
 from nbsql.sources import Source
-from nbsql.sql import Session, Template
-from nbsql.sql.columns import fold_case
+from nbsql.sql import Session, Template, find_column, literal
 from nbsql.storage import StoredModel
 
 _sql = Template("report/holdout")
@@ -63,8 +63,16 @@ class Holdout(NamedTuple):
 
 def read_holdout(
     session: Session, stored: StoredModel, source: Source, decision: Decision, drawn: Sequence[int]
-) -> Holdout:
-    """With curves for the classes of the `drawn` indexes."""
+) -> Holdout | None:
+    """With curves for the classes of the `drawn` indexes. None if no row has a label."""
+    target = stored.plan.target.name
+    label = source.value(find_column(source.columns, target)) if source.has(target) else None
+    [(size, labelled)] = session.rows(_sql.sizes(source.relation, literal(label)))
+    if not size:
+        raise DataError("There are no rows to evaluate on.")
+    if not labelled:
+        _log.warning("No row has a label in %r, so the report shows no metrics.", target)
+        return None
     scorer, rows = stored.scorer(session), Input.of(source)
     scoring, labels = Scoring(scorer, rows, decision.as_sql(scorer.classes)), scorer.classes.labels
     featureless = replace(stored.plan, features=(), priors="empirical")
@@ -85,10 +93,9 @@ def read_holdout(
 
 def _are_training_rows(session: Session, stored: StoredModel, source: Source, size: float) -> bool:
     """A model keeps no rows, but the same rows give the same statistics."""
-    plan, names = stored.plan, {fold_case(column.name) for column in source.columns}
-    if plan.weight and fold_case(plan.weight) not in names:
-        return False
-    if size != stored.metadata.rows and not plan.weight:
+    plan = stored.plan
+    may_be = source.has(plan.weight) if plan.weight else size == stored.metadata.rows
+    if not may_be:
         return False
     labels = stored.scorer(session).classes.texts
     rows = Roles(plan.target, plan.columns, plan.weight, labels).read(session, source)

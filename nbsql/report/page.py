@@ -20,7 +20,6 @@ from nbsql.scoring import Decision, Input
 from nbsql.scoring.evaluation import positive_index
 from nbsql.sources import Source, open_source
 from nbsql.sql import Session
-from nbsql.sql.columns import fold_case
 from nbsql.storage import ModelHandle, StoredModel, stored_model, watching
 
 _log = logging.getLogger("nbsql")
@@ -88,9 +87,8 @@ def _contents(
     holdout, drift = None, []
     if rows:
         _log.info("Evaluating")
+        holdout = read_holdout(session, stored, rows, decision, chosen or largest)
         drift = session.rows(watching.drift(stored, scorer, Input.of(rows)))
-        if fold_case(plan.target.name) in {fold_case(each.name) for each in rows.columns}:
-            holdout = read_holdout(session, stored, rows, decision, chosen or largest)
 
     _log.info("Describing the model")
     about = with_quotes(outline(session, stored), session, tables, _TELLING_VALUES, _RULES)

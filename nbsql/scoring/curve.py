@@ -9,7 +9,6 @@ from nbsql.errors import DataError, OptionError, listing
 from nbsql.scoring.evaluation import judged, plain_count, positive_index
 from nbsql.scoring.scores import Scoring
 from nbsql.sql import Session, Sql, Template, literal
-from nbsql.sql.columns import fold_case
 from nbsql.wording import count, percent
 
 _sql = Template("scoring/curve")
@@ -100,7 +99,7 @@ def _with_target(scoring: Scoring) -> Scoring:
     """Where the rows lack the target column, it reads as NULL."""
     source, target = scoring.rows.source, scoring.scorer.classes.target
     assert source
-    if fold_case(target.name) not in {fold_case(each.name) for each in source.columns}:
+    if not source.has(target.name):
         parsed = {**source.parsed, target.name: literal(None)}
         source = replace(source, columns=(*source.columns, target), parsed=parsed)
     return replace(scoring, rows=replace(scoring.rows, source=source))

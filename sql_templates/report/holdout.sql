@@ -1,6 +1,8 @@
 {# What the report reads from the rows that it is given. #}
 {% from "scoring/curve.sql" import points %}
 
+{% macro sizes(rows, label) %} SELECT count(*), count({{ label }}) FROM {{ rows }} {% endmacro %}
+
 {# For each class, the fields of `Curve`. Its two rates add up to 2 at its end, and one point
    stands for each of `steps` on the way. #}
 {% macro curves(judged, indexes, steps) %}

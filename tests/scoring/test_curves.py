@@ -126,7 +126,7 @@ def test_a_threshold_keeps_its_promise_among_extreme_probabilities(con):
     """They crowd against 0 and 1, and each shape of SQL rounds them in its own way."""
     model = fit(con, rows(x=[-1, 0, 1, 9, 10, 11], y="aaabbb"))
     con.execute(
-        "CREATE TABLE t AS SELECT -80 + i / 10 + i % 2 * 1e-13 - i % 2 / 10 AS x FROM range(900) t(i)"
+        "CREATE TABLE t AS SELECT -80 + i // 2 / 5 + i % 2 * 1e-13 AS x FROM range(900) t(i)"
     )
     for most in (40, 100, 401, 849, 851, 881, 900):
         found = model.threshold("t", positive="b", flagged=most)
