@@ -220,6 +220,8 @@ def test_the_positive_class_is_the_rarer_of_two_unless_named(con, tmp_path):
     assert confusion == {"bad": {"bad": 30}, "good": {"bad": 180}}
     with pytest.raises(nbsql.OptionError, match="not a class"):
         written(model, tmp_path, positive="ugly")
+    page = written(model, tmp_path, rows, threshold=0)
+    assert "catches <b>100.0%</b> of that class, and <b>14.3%</b> of the flags" in page
 
 
 @pytest.mark.parametrize("options", [{}, {"weight": "n"}, {"features": ["x"]}])
