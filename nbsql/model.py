@@ -246,7 +246,7 @@ class Model(ModelHandle):
             _log.info("Evaluating")
             scoring = self._scoring(session, options, labelled=True)
             found = evaluate(session, scoring, weight_of(scoring, weight), positive)
-            watching.warn_of_strange_columns(session, self._stored, scoring.scorer, scoring.rows)
+            self._warn(session, scoring)
             return found
 
     @suggesting_keywords
@@ -258,10 +258,7 @@ class Model(ModelHandle):
         positive: Any = None,
         priors: Priors | None = None,
     ) -> DuckDBPyRelation:
-        """(threshold, flagged, precision, recall, false_positive_rate, lift), highest first.
-
-        A line for each probability of `positive` among the rows that have a label.
-        """
+        """(threshold, flagged, precision, recall, false_positive_rate, lift), highest first."""
         with self._stored.session() as session:
             scoring = self._scoring(session, {"source": source, "priors": priors}, labelled=True)
             return session.relation(curve_query(scoring, weight_of(scoring, weight), positive))
@@ -278,10 +275,7 @@ class Model(ModelHandle):
         flagged: float | None = None,
         priors: Priors | None = None,
     ) -> Cutoff:
-        """The threshold for at least a `precision` or `recall`, or at most so many rows `flagged`.
-
-        The last needs no labels.
-        """
+        """The threshold for at least a `precision` or `recall`, or at most so many `flagged`."""
         goal = picked(Goal, locals())
         with self._stored.session() as session:
             scoring = self._scoring(session, {"source": source, "priors": priors}, labelled=True)
@@ -376,9 +370,7 @@ class Model(ModelHandle):
             scoring = self._scoring(session, options)
             query = prediction_query(scoring, picked(Outputs, options))
             if options.get("warn"):
-                watching.warn_of_strange_columns(
-                    session, self._stored, scoring.scorer, scoring.rows
-                )
+                self._warn(session, scoring)
             return session.relation(query)
 
     def _scoring(
@@ -388,6 +380,9 @@ class Model(ModelHandle):
         if (limit := options.get("limit")) is not None:
             rows = rows.first(check_whole("limit", limit, 0))
         return Scoring(scorer, rows, picked(Decision, options).as_sql(scorer.classes))
+
+    def _warn(self, session: Session, scoring: Scoring) -> None:
+        watching.warn_of_strange_columns(session, self._stored, scoring.scorer, scoring.rows)
 
     def _view(self, query: Callable[[ModelTables], Sql]) -> DuckDBPyRelation:
         with self._stored.session() as session:

@@ -65,15 +65,15 @@ class Evaluation:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
-def _rarer_of_two(classes: Classes) -> int | None:
-    """The class index that is positive by default. Of two equal classes, the larger label's."""
-    if len(classes) != 2:
-        return None
-    return min(reversed(classes.in_label_order), key=lambda index: classes.sizes[index - 1])
-
-
 def positive_index(classes: Classes, positive: Any) -> int | None:
-    return _rarer_of_two(classes) if positive is None else classes.index(positive, "positive") + 1
+    """The class index of that label; or by default, of the rarer of two classes."""
+    if positive is not None:
+        return classes.index(positive, "positive") + 1
+    return 3 - _largest(classes) if len(classes) == 2 else None
+
+
+def _largest(classes: Classes) -> int:
+    return classes.sizes.index(max(classes.sizes)) + 1
 
 
 def weight_of(scoring: Scoring, column: str | None) -> Sql | None:
@@ -114,11 +114,15 @@ def evaluation_query(
     curve: a macro's option that asks for the curve in place of the metrics.
     """
     classes, rows = scoring.scorer.classes, judged(scoring, weight, stored=roc_auc)
-    default = literal(_rarer_of_two(classes))
+    default = literal(positive_index(classes, None))
     positive = _ranking.positive_index(classes, scoring.decision.positive, default)
-    ranking = _ranking.areas(classes, positive, bool(weight)) if roc_auc else None
-    metrics = _sql.metrics(rows, classes, classes.sizes.index(max(classes.sizes)) + 1, ranking)
-    return _sql.metrics_or_curve(metrics, positive, curve) if curve else _sql.evaluate(metrics)
+    predicted, last = _sql.predicted(classes), classes.in_label_order[-1]
+    metrics = _sql.metrics(
+        predicted, len(classes), last, _largest(classes), roc_auc, positive, bool(weight)
+    )
+    if curve:
+        return _sql.metrics_or_curve(rows, metrics, positive, curve)
+    return _sql.evaluate(rows, metrics)
 
 
 def evaluate(session: Session, scoring: Scoring, weight: Sql | None, positive: Any) -> Evaluation:

@@ -3,17 +3,24 @@
 {% from "scoring/curve.sql" import curve_columns, points %}
 {% from "scoring/decision.sql" import refuse %}
 {% from "scoring/judged.sql" import log_loss %}
+{% from "scoring/ranking.sql" import areas %}
 
-{% macro evaluate(metrics) %}
+{% macro predicted(classes) %}
+{% set label %}{{ classes.stored }}[decided]{% endset %}
+{{ typed(label, classes.stored_type) }}
+{% endmacro %}
+
+{% macro evaluate(judged, metrics) %}
+{{ judged }},
 {{ metrics }}
-FROM nb__metrics
 {% endmacro %}
 
 {# One stored macro gives both, since another would hold the model's numbers again. DuckDB drops
    the branch that is not wanted. #}
-{% macro metrics_or_curve(metrics, positive, wanted) %}
+{% macro metrics_or_curve(judged, metrics, positive, wanted) %}
 {% set needed %}coalesce({{ positive }}, CASE WHEN {{ wanted }} THEN {{ refuse("curve", "needs positive, the class that it is for.") }} END){% endset %}
-{{ metrics }},
+{{ judged }},
+nb__metrics AS (WITH {{ metrics | indent }}),
 {{ points([needed]) }}
 SELECT COLUMNS(lambda nb__name: list_contains(['threshold', 'flagged', 'precision', 'recall', 'false_positive_rate', 'lift'], nb__name) = {{ wanted }})
 FROM (
@@ -24,13 +31,11 @@ FROM (
 ORDER BY either.flagged ASC, 1 DESC
 {% endmacro %}
 
-{# CTEs that end in `nb__metrics`. #}
-{% macro metrics(judged, classes, largest, ranking) %}
-{% set predicted %}{{ classes.stored }}[decided]{% endset %}
-{{ judged }},
+{# From `nb__judged`. `count` is that of the classes; `last`, `largest` and `positive` are class indexes. #}
+{% macro metrics(predicted, count, last, largest, roc_auc, positive=none, weighted=false) %}
 nb__groups AS MATERIALIZED (
     SELECT
-        actual, truth, {{ typed(predicted, classes.stored_type) }} AS predicted,
+        actual, truth, {{ predicted }} AS predicted,
         least(floor(confidence * 10), 9) AS bin,
         sum(weight)::DOUBLE AS n,
         sum(weight * {{ log_loss() }}) AS log_loss,
@@ -66,27 +71,26 @@ nb__overall AS (
         sum(log_loss) AS log_loss,
         sum(brier) AS brier
     FROM nb__groups
-),
-{% if ranking %}
-{{ ranking }},
-{% endif %}
-nb__metrics AS (
-    SELECT
-        coalesce(total, 0) AS rows,
-        correct / total AS accuracy,
-        majority / total AS baseline,
-        (SELECT avg(recall) FROM nb__per_class WHERE n > 0) AS balanced_accuracy,
-        (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
-        log_loss / total AS log_loss,
-        brier / total / {{ 2 if classes | length == 2 else 1 }} AS brier_score,
-        {% if ranking %}roc_auc, average_precision{% else %}NULL::DOUBLE AS roc_auc, NULL::DOUBLE AS average_precision{% endif %},
-        (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
-        decided / total AS coverage,
-        correct / nullif(decided, 0) AS decided_accuracy,
-        (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
-        (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
-        (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
-    FROM nb__overall{% if ranking %}, nb__ranking{% endif %}
+){% if roc_auc %},
+{% set rarer %}CASE WHEN {{ count }} = 2 THEN 3 - {{ largest }} END{% endset %}
+{{ areas(count, last, positive or rarer, weighted) }}
+{%- endif %}
 
-)
+SELECT
+    coalesce(total, 0) AS rows,
+    correct / total AS accuracy,
+    majority / total AS baseline,
+    (SELECT avg(recall) FROM nb__per_class WHERE n > 0) AS balanced_accuracy,
+    (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
+    log_loss / total AS log_loss,
+    brier / total / CASE WHEN {{ count }} = 2 THEN 2 ELSE 1 END AS brier_score,
+    {% if roc_auc %}roc_auc, average_precision{% else %}NULL::DOUBLE AS roc_auc, NULL::DOUBLE AS average_precision{% endif %},
+    (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
+    decided / total AS coverage,
+    correct / nullif(decided, 0) AS decided_accuracy,
+    (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
+    (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
+    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
+FROM nb__overall{% if roc_auc %}, nb__ranking{% endif %}
+
 {% endmacro %}

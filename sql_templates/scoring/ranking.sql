@@ -9,8 +9,7 @@
    member of the class outranks another row, where a tie counts half. Average precision is the mean
    over members of the precision at their probability. Both need only the members' ranks, so equal
    probabilities are not grouped first: that, with the running sum after it, is three times slower. #}
-{% macro areas(classes, positive, weighted) %}
-{% set last = classes.in_label_order[-1] %}
+{% macro areas(count, last, positive, weighted) %}
 {% set at_or_above = sql("sum(weight::DOUBLE) OVER so_far" if weighted else "count(*) OVER so_far") %}
 {% set so_far = sql("so_far AS (PARTITION BY class_index ORDER BY p DESC)") %}
 nb__members AS (
@@ -19,7 +18,7 @@ nb__members AS (
         {% if weighted %}flagged - sum(weight::DOUBLE) OVER (so_far RANGE CURRENT ROW){% else %}rank() OVER so_far - 1{% endif %} AS above
     FROM (
         SELECT
-            unnest({% if classes | length == 2 %}list_distinct([{{ last }}, {{ positive }}]){% else %}range(1, {{ classes | length + 1 }}){% endif %}::SMALLINT[]) AS class_index,
+            unnest((CASE WHEN {{ count }} = 2 THEN list_distinct([{{ last }}, {{ positive }}]) ELSE range(1, {{ count }} + 1) END)::SMALLINT[]) AS class_index,
             coalesce(probabilities[class_index], 0) AS p, class_index = truth AS is_member, weight
         FROM nb__judged
     )
@@ -36,7 +35,7 @@ nb__areas AS (
 ),
 nb__ranking AS (
     SELECT
-        avg(1 - outranked / nullif(members * (total - members), 0)) FILTER (labels > 1{% if classes | length == 2 %} AND class_index = {{ last }}{% endif %}) AS roc_auc,
+        avg(1 - outranked / nullif(members * (total - members), 0)) FILTER (labels > 1 AND ({{ count }} <> 2 OR class_index = {{ last }})) AS roc_auc,
         avg(average_precision) FILTER (class_index = coalesce({{ positive }}, class_index)) AS average_precision
     FROM nb__areas, nb__overall
 )
