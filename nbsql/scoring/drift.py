@@ -9,6 +9,7 @@ from nbsql.sql import Sql, Template
 
 _sql = Template("scoring/drift")
 _tallies = Template("scoring/drift_tallies")
+_columns = Template("scoring/drift_columns")
 _terms = Template("counting/terms")
 
 
@@ -39,5 +40,7 @@ def drift_query(
         _tallies.read(rows.relation, weight, casts, is_numbered, is_stored),
         _tallies.tallies(levels, bins, numbers, bags),
         _tallies.watches(watched, statistics.classes, learnt_rows),
+        _columns.cells(statistics.counts),
+        _columns.columns(statistics.moments, bool(numbers)),
     ]
-    return _sql.drift(steps, statistics, bool(numbers))
+    return _sql.drift(steps, bool(numbers))

@@ -51,8 +51,8 @@ def warn_of_strange_columns(
     source = rows.source
     assert source
     used = {column.name for feature in scorer.weighed for column in feature.columns} - source.absent
-    if source.rows is not None and source.rows <= SAMPLE_ROWS:
-        found = strange(rows, used)
+    if not source.costly and source.rows is not None and source.rows <= SAMPLE_ROWS:
+        found = strange(rows, used if source.rows > 1 else ())  # One row proves nothing.
     else:
         # Drawing from a text file or a query would cost a second reading, so their first rows
         # raise the suspicion; but files are often sorted, so all rows must confirm it.

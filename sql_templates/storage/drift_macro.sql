@@ -1,0 +1,31 @@
+{# A macro finds tables on its caller's search path, where another file's model of the same name
+   could stand in for its own. Then the caller must name the database. #}
+
+{% macro quoted(name) %} '"' || replace({{ name }}, '"', '""') || '"' {% endmacro %}
+
+{% macro own(schema, table) %}
+query(concat('FROM ', {{ quoted(sql("database")) }} || '.', {{ ((schema | name) ~ "." ~ table) | value }}))
+{% endmacro %}
+
+{% macro learnt_rows() %} (FROM nb__learnt_rows) {% endmacro %}
+
+{# As text, the comparison is parsed when it is called, and not by every fit. #}
+{% macro body(schema, tables, comparison, quote) %}
+WITH nb__given AS NOT MATERIALIZED (FROM query_table(nb__source)),
+nb__weighted AS NOT MATERIALIZED (
+    FROM query(concat('SELECT *, ', coalesce({{ quoted(sql("weight")) }}, '1'), '::DOUBLE AS nb__counts_as FROM nb__given'))
+),
+{% for table, name in tables.items() %}
+{{ name }} AS NOT MATERIALIZED (FROM {{ own(schema, table) }}),
+{% endfor %}
+nb__learnt_rows AS (
+    SELECT CASE
+        WHEN database ISNULL AND (SELECT count(*) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C = lower({{ schema | value }})) > 1
+        THEN error('nbsql: Several databases hold a model of this name. Say which, with database := ''name''.')
+        ELSE sum(CASE operation WHEN 'forget' THEN -rows ELSE rows END) END
+    FROM {{ own(schema, "history") }}
+)
+FROM query({{ quote }}
+{{ comparison }}
+{{ quote }})
+{% endmacro %}
