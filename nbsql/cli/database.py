@@ -1,5 +1,7 @@
 """The --db file: opened no further than a command needs, and never left behind empty."""
 
+import logging
+import os
 import signal
 import threading
 from collections.abc import Collection, Iterator
@@ -12,14 +14,16 @@ import duckdb
 
 import nbsql
 from nbsql.cli.console import console
-from nbsql.cli.framework import Given
+from nbsql.cli.framework import Given, startup
 from nbsql.errors import DatabaseError, ModelError, ModelNotFoundError, listing
 from nbsql.model import Model
 from nbsql.output.replacing import is_database
 from nbsql.sources.paths import private_file
-from nbsql.sql import Session, Template
+from nbsql.sql import Session, Template, identifier
+from nbsql.storage.compacting import compact, holds_only_models
 
 _sql = Template("cli/database")
+_log = logging.getLogger("nbsql")
 
 Access = Literal["read", "write", "create"]
 
@@ -39,19 +43,51 @@ def connect(file: str | None, access: Access = "read") -> Iterator[Any]:
         _check(path, file, access)
     # Spill beside a database that is written, as DuckDB does. Its folder may otherwise be closed.
     spill = f"{path}.tmp" if file and access != "read" else str(private_file())
-    made = False
+    is_unused = False
     try:
         with closing(duckdb.connect(config={"temp_directory": spill})) as con, _watched(con):
+            session, further = Session(con), None
+            if startup().is_due:  # Before the file is in use, so that nothing of it lands there.
+                startup().run(con)
+                further = session.value(_sql.search_path())
             if file is not None:
                 version = _STORAGE_VERSION if is_new else None
-                Session(con).run(_sql.attach(str(path), _alias(path), access == "read", version))
-                made = is_new
+                session.run(_sql.attach(str(path), _alias(path), access == "read", version))
+                is_unused = is_new
+                if further:
+                    session.run(_sql.search_also(f"{identifier(_alias(path), 'main')},{further}"))
             yield con
-    except BaseException:
-        if made:
+            is_unused = is_unused and not session.value(_sql.has_tables())
+    finally:
+        if is_unused:
             path.unlink(missing_ok=True)
             Path(f"{path}.wal").unlink(missing_ok=True)
-        raise
+
+
+@contextmanager
+def erasing(file: str, insist: bool = False) -> Iterator[Any]:
+    """As `connect` to write; afterwards, no byte of what was removed is left in the file."""
+    with connect(file, "write") as con:
+        yield con
+        can_compact = os.name == "posix" and holds_only_models(Session(con))
+    if not can_compact:
+        why = "holds more than models" if os.name == "posix" else "cannot be compacted on Windows"
+        message = (
+            f"{file} {why}, so what was removed stays readable in its freed blocks. To erase "
+            "that, COPY FROM DATABASE to a new file, and delete the old one."
+        )
+        if insist:
+            raise DatabaseError(message)
+        _log.warning("%s", message)
+        return
+    console.step = "Compacting the file"
+    try:
+        compact(Path(file).expanduser().absolute())
+    except (DatabaseError, OSError) as error:
+        raise DatabaseError(
+            f"Every change is stored, but what was removed may still be readable in {file}. "
+            f"Run nbsql compact once this is mended: {error}"
+        ) from error
 
 
 @contextmanager

@@ -1,12 +1,14 @@
 """What all commands share: sections of flags, messages, and how a failure ends."""
 
 import os
+import traceback
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from nbsql.cli.console import console
+from nbsql.cli.startup import Startup
 from nbsql.errors import NbsqlError
 
 Given = dict[str, Any]
@@ -47,6 +49,8 @@ class Command(click.Command):
                 is_off = value is False and flag.flag_value is not False
                 if value is not None and value != () and not is_off:
                     given[name] = value
+        if file := ctx.params.pop("startup").get("init"):
+            ctx.meta["startup"] = Startup.read(file)
         with console.listening(**ctx.params.pop("messages")):
             from nbsql.sql.session import translated_errors
 
@@ -83,20 +87,34 @@ class Program(click.Group):
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)
         except Exception as error:
-            if os.environ.get("NBSQL_TRACEBACK"):
+            if not os.environ.get("NBSQL_TRACEBACK"):
+                raise click.ClickException(_message(error)) from error
+            if "startup" not in ctx.meta:
                 raise
-            raise click.ClickException(_message(error)) from error
+            raise click.ClickException(startup().censored(traceback.format_exc())) from None
+
+
+def startup() -> Startup:
+    """What --init gave the running command."""
+    found: Startup = click.get_current_context().meta.get("startup", Startup())
+    return found
 
 
 def _message(error: Exception) -> str:
     from nbsql.wording import printable
 
-    text = "\n".join(map(printable, str(error).split("\n")))
+    text = "\n".join(map(printable, startup().censored(str(error)).split("\n")))
     if isinstance(error, NbsqlError | OSError):
         return text
     return f"Unexpected {type(error).__name__}: {text}\nSet NBSQL_TRACEBACK=1 to see where."
 
 
+_INIT = Section("startup", "Database").flag(
+    "--init",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False),
+    help="SQL to run first: ATTACH, secrets, a memory limit.",
+)
 _messages = Section("messages", "Messages")
 _MESSAGES = (
     _messages.flag("--show-sql", is_flag=True, help="Print every statement to standard error."),
@@ -109,7 +127,7 @@ def command(*flags: Flag, name: str | None = None) -> Callable[[Callable[..., No
 
     def decorate(function: Callable[..., None]) -> Command:
         made = click.command(name, cls=Command)(function)
-        made.params += [*flags, *_MESSAGES]
+        made.params += [*flags, _INIT, *_MESSAGES]
         return made
 
     return decorate

@@ -1,4 +1,4 @@
-"""The commands that list, copy, rename and remove models."""
+"""The commands that list, copy, rename, remove and erase models."""
 
 import click
 
@@ -37,7 +37,7 @@ def drop(name: str | None, store: Given) -> None:
     from nbsql.cli import database
 
     name = _with_model(store, name).get("model")
-    with database.connect(store["db"], "write") as con:
+    with database.erasing(store["db"]) as con:
         # A named model is not loaded first, so that a damaged one can be dropped.
         name = database.choose_model(con, store).name if name is None else name
         nbsql.drop(con, name)
@@ -75,6 +75,23 @@ def rename(names: tuple[str, ...], replace: bool, store: Given) -> None:
     with database.open_model(_naming(store, names), "write") as model:
         old = model.name
         console.tell(f"Renamed {old!r} to {model.rename(names[-1], replace=replace).name!r}.")
+
+
+@command(flags.DB)
+def compact(store: Given) -> None:
+    """Erase what was removed from a file of models.
+
+    forget and drop do this themselves. Run it after they were stopped, or after Python's.
+
+    \b
+    Example:
+      nbsql compact
+    """
+    from nbsql.cli import database
+
+    with database.erasing(store["db"], insist=True):
+        pass
+    console.tell(f"Compacted {store['db']}.")
 
 
 def _naming(store: Given, names: tuple[str, ...]) -> Given:

@@ -6,6 +6,7 @@ from nbsql.sources.paths import has_data_suffix
 from nbsql.sql import Session, Sql, Template
 
 _sql = Template("output/write")
+_sources = Template("sources/relations")
 
 
 def write_table(session: Session, query: Sql, table_name: str, *, overwrite: bool = False) -> None:
@@ -18,6 +19,9 @@ def write_table(session: Session, query: Sql, table_name: str, *, overwrite: boo
             f"The table {table_name!r} exists already. To replace it, give --overwrite "
             "(in Python, overwrite=True)."
         )
+    if session.value(_sources.any_foreign_database()):
+        # Writing to a SQLite file waits for ever on a query that is reading it.
+        query = _sql.everything(session.scratch("staged", query))
     try:
         session.run(_sql.create_table(table, query, overwrite))
     except DatabaseError as error:

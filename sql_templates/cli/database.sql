@@ -11,3 +11,12 @@ USE {{ name | name }}.main
 SET enable_progress_bar_print = false;
 SET enable_progress_bar = {{ wanted }}
 {% endmacro %}
+
+{# Where --init left off: what it made without naming a database is found there. #}
+{% macro search_path() %}
+SELECT coalesce(nullif(current_setting('search_path'), ''), 'memory.main')
+{% endmacro %}
+
+{% macro search_also(path) %} SET search_path = {{ path | value }} {% endmacro %}
+
+{% macro has_tables() %} SELECT count(*) > 0 FROM duckdb_tables() WHERE database_name = current_database() {% endmacro %}
