@@ -15,6 +15,7 @@ from nbsql.scoring.single import SingleScorer, one_row
 from nbsql.smoothing import TABLES, Tables, smooth
 from nbsql.sources import open_source
 from nbsql.sql import Column, Session, Template, find_column
+from nbsql.sql.columns import fold_case
 from nbsql.storage.format_1 import upgraded_statistics
 from nbsql.storage.metadata import Event, Metadata, read_metadata, read_stamp
 from nbsql.storage.schema import ModelSchema
@@ -100,9 +101,14 @@ class StoredModel:
             rows = open_source(session, source, [*plan.columns, *target], labels=names)
         return scorer.without_evidence_from(rows.absent), Input.of(rows)
 
-    def by_training_name(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Values keyed as the model spells its columns. An unknown name is an error."""
+    def by_training_name(
+        self, values: Mapping[str, Any], ignore_extra: bool = False
+    ) -> dict[str, Any]:
+        """Values keyed as the model spells its columns. An unknown name is an error or ignored."""
         plan = self.plan
+        if ignore_extra:
+            read = {fold_case(column.name) for column in plan.columns}
+            values = {name: each for name, each in values.items() if fold_case(str(name)) in read}
         unused = [*plan.left_out, plan.target.name, *([plan.weight] if plan.weight else [])]
         known = [*plan.columns, *(Column(name, "") for name in unused)]
         return {find_column(known, n, "feature", "model").name: v for n, v in values.items()}
