@@ -170,14 +170,18 @@ class Model(ModelHandle):
         min_margin: float | None = None,
         costs: Costs | None = None,
         priors: Priors | None = None,
+        ignore_extra: bool = False,
     ) -> Prediction:
-        """Score one row. A feature that is not given adds nothing; None is a missing value."""
+        """Score one row. A feature that is not given adds nothing; None is a missing value.
+
+        ignore_extra: pass over keys that the model does not know, which are otherwise an error.
+        """
         if not hasattr(values, "items"):
             raise OptionError(f"predict_one takes a dict of values, not {type(values).__name__}.")
         decision, stored = picked(Decision, locals()), self._stored
         with stored.session() as session:
             chosen = decision.as_sql(stored.scorer(session).classes)
-            named = stored.by_training_name(values)
+            named = stored.by_training_name(values, ignore_extra)
             return stored.single_scorer(session).predict(session, named, chosen)
 
     @suggesting_keywords

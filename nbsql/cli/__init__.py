@@ -45,6 +45,7 @@ for _command in (
     manage.copy,
     manage.rename,
     manage.drop,
+    manage.compact,
     exchange.export,
     exchange.import_,
 ):

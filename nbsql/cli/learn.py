@@ -226,6 +226,11 @@ def _revise(operation: str, source: str, batch: str | None, store: Given, readin
     from nbsql.cli import database, inputs
     from nbsql.cli.views.summary import telling_change
 
-    with database.open_model(store, "write") as model, telling_change(model):
+    file = store["db"]
+    with (
+        database.erasing(file) if operation == "forget" else database.connect(file, "write") as con
+    ):
+        model = database.choose_model(con, store)
         console.step = "Counting the rows"
-        getattr(model, operation)(inputs.as_source(source, reading), batch)
+        with telling_change(model):
+            getattr(model, operation)(inputs.as_source(source, reading), batch)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from nbsql.data import Statistics, Variable
 from nbsql.data.statistics import COLUMNS
@@ -21,7 +20,7 @@ from nbsql.storage.drift_macro import drift_macro
 from nbsql.storage.schema import ModelSchema
 
 _sql = Template("storage/macros")
-_watching = Template("storage/watching")
+_drift = Template("storage/drift_macro")
 _outputs = Template("scoring/outputs")
 
 SCALAR_MACROS = ("classify", "probability")
@@ -33,6 +32,7 @@ TABLE_MACROS = (
 _DECIDING = ("min_probability", "min_margin", "costs", "priors")
 _CHOOSING = (*_DECIDING, "positive", "threshold")
 _REASONS = ("reasons", "against", "positive")
+_EXPLAINING = ("keep", "detail", *_REASONS)
 
 
 def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sql]:
@@ -68,14 +68,9 @@ def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sq
         predicting(
             "predict_scores", "The same with the scores", ("positive", "priors", "k"), scores
         ),
-        table("drift", "How far the rows are from those learnt", *drift_macro(schema, scorer)),
-        table(
-            "explain",
-            "What each value adds to each score",
-            ("keep", "detail", *_REASONS),
-            explanation,
-        ),
+        table("explain", "What each value adds to each score", _EXPLAINING, explanation),
         table("evaluate", "Metrics on labelled rows", (*_CHOOSING, "curve"), evaluation),
+        table("drift", "How far the rows are from those learnt", *drift_macro(schema, scorer)),
         _importance(schema, plan, scorer),
         _scalar(schema.member("classify"), "One row's class", for_rows, _CHOOSING, prediction),
         _scalar(
@@ -91,10 +86,10 @@ def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sq
 
 def _importance(schema: ModelSchema, plan: Plan, scorer: Scorer) -> Sql:
     """It reads the statistics when called. Working it out now would slow every fit and update."""
-    tables = ModelTables(plan, Statistics(*map(working_name, COLUMNS)))
-    body = importance_query(tables, scorer, _sql.given("rows"), _sql.given("detail"))
-    own = Statistics.read(partial(_watching.own_table, schema), scorer.classes.stored_type)
-    return _sql.importance(schema, own, str(body))
+    own = {name: working_name(f"own_{name}") for name in COLUMNS}
+    tables = ModelTables(plan, Statistics.read(own.__getitem__, scorer.classes.stored_type))
+    query = importance_query(tables, scorer, _drift.learnt_rows(), _sql.detail())
+    return _sql.importance(schema, own, str(query))
 
 
 def _scalar(

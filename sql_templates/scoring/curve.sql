@@ -8,7 +8,7 @@ nb__levels AS (
         class_index, probabilities[class_index] AS p, sum(weight::DOUBLE) AS n,
         sum(CASE WHEN truth = class_index THEN weight ELSE 0e0 END) AS positives,
         sum(CASE WHEN truth = class_index OR actual IS NULL THEN 0e0 ELSE weight END) AS negatives
-    FROM (SELECT *, unnest([{{ indexes | join }}]) AS class_index FROM nb__judged)
+    FROM nb__judged, (SELECT unnest([{{ indexes | join }}]) AS class_index)
     GROUP BY class_index, p
 ),
 nb__points AS (

@@ -17,10 +17,10 @@ nb__members AS (
         class_index, p, weight, {{ at_or_above }} AS flagged,
         {% if weighted %}flagged - sum(weight::DOUBLE) OVER (so_far RANGE CURRENT ROW){% else %}rank() OVER so_far - 1{% endif %} AS above
     FROM (
-        SELECT
-            unnest((CASE WHEN {{ count }} = 2 THEN list_distinct([{{ last }}, {{ positive }}]) ELSE range(1, {{ count }} + 1) END)::SMALLINT[]) AS class_index,
-            coalesce(probabilities[class_index], 0) AS p, class_index = truth AS is_member, weight
-        FROM nb__judged
+        SELECT class_index, coalesce(probabilities[class_index], 0) AS p, class_index = truth AS is_member, weight
+        FROM nb__judged, (
+            SELECT unnest(CASE WHEN {{ count }} = 2 THEN list_distinct([{{ last }}, {{ positive }}]) ELSE range(1, {{ count }} + 1) END)::SMALLINT AS class_index
+        )
     )
     WINDOW {{ so_far }}
     QUALIFY is_member

@@ -1,5 +1,5 @@
 {# The stored macros. Their bodies come from scoring/. #}
-{% from "storage/watching.sql" import learnt_rows %}
+{% from "storage/drift_macro.sql" import own_tables %}
 
 {% macro table_macro(name, purpose, options, body) %}
 {{ purpose | comment }}
@@ -15,17 +15,15 @@ CREATE MACRO {{ name }}({{ required | join }}{{ optional(options) }}) AS
 
 {# The query is text that seems to depend on an option, so DuckDB parses it when it is called, and
    not in every fit. #}
-{% macro importance(schema, statistics, query) %}
+{% macro importance(schema, tables, query) %}
 -- The input columns, by how much the model uses each
 CREATE MACRO {{ schema.member("importance") }}(detail := NULL, database := NULL) AS TABLE
-WITH nb__classes AS (FROM {{ statistics.classes }}),
-nb__counts AS (FROM {{ statistics.counts }}),
-nb__moments AS (FROM {{ statistics.moments }}),
-nb__given AS (SELECT {{ is_set("detail") }} AS detail, {{ learnt_rows(schema) }} AS rows)
+WITH {{ own_tables(schema.name, tables) }},
+nb__detail AS (SELECT {{ is_set("detail") }})
 FROM query(concat(left(database, 0), {{ query | value }}))
 {% endmacro %}
 
-{% macro given(name) %} (SELECT {{ name | name }} FROM nb__given) {% endmacro %}
+{% macro detail() %} (FROM nb__detail) {% endmacro %}
 
 {% macro optional(options) %}{% for option in options %}, {{ option | name }} := NULL{% endfor %}{% endmacro %}
 

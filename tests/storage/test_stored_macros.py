@@ -1,6 +1,7 @@
 """The macros need no Python, and no name or value confuses them."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import duckdb
 import pytest
 
 import nbsql
+from tests.conftest import ROOT
 from tests.helpers import (
     EVERY_KIND,
     check,
@@ -32,7 +34,7 @@ print(json.dumps(answers))
 WORKING_NAMES = """
 r k keep costs priors positive min_margin value class n rowid bag
 input row feature terms weights amount weight word item entry i counts place
-curve reasons against threshold flagged precision p first ranked
+curve against threshold flagged precision p first ranked
 """.split()  # noqa: SIM905
 AWKWARD = [
     "it's",
@@ -272,6 +274,16 @@ def test_importance_is_that_of_python_after_an_update(con, method):
         found = con.sql(f"FROM nb_m.importance(detail := {detail})").fetchall()
         assert found == [pytest.approx(row) for row in model.importance(detail=detail).fetchall()]
         assert len(found) >= 3
+
+
+def test_a_users_macro_beside_a_model_of_format_1_is_spared(tmp_path):
+    copy = shutil.copy(ROOT / "tests/fixtures/format-1/models.duckdb", tmp_path)
+    with duckdb.connect(copy) as con:
+        con.execute("CREATE MACRO nb_auto.importance() AS TABLE SELECT 'mine'")
+        with pytest.raises(nbsql.ModelExistsError, match="importance"):
+            nbsql.load(con, "auto").update("auto_rows")
+        nbsql.drop(con, "auto")
+        assert con.sql("FROM nb_auto.importance()").fetchall() == [("mine",)]
 
 
 def test_importance_never_reads_another_models_tables(con, tmp_path):
