@@ -19,21 +19,32 @@ _sql = Template("cli/predictions")
 def write_predictions(
     model: Model, result: DuckDBPyRelation, options: Given, to: Destination, inputs: Iterable[Path]
 ) -> None:
+    with Session(model.con) as session:
+        classes = stored_model(model).scorer(session).classes
+        write_flat(session, result, classes, options, to, inputs)
+
+
+def write_flat(
+    session: Session,
+    result: DuckDBPyRelation,
+    classes: Classes,
+    options: Given,
+    to: Destination,
+    inputs: Iterable[Path],
+) -> None:
     """Text has no lists or maps, so there each of their items gets a column."""
     prefix, names = options.get("prefix", ""), result.columns
     first = names.index(f"{prefix}prediction")
     if not to.is_text:
-        return to.write_relation(model.con, result, names[first:], inputs)
-    with Session(model.con) as session:
-        classes = stored_model(model).scorer(session).classes
-        flat = {
-            prefix + name: sql
-            for output in names[first:]
-            for name, sql in _flat(output.removeprefix(prefix), output, classes, options)
-        }
-        check_free(flat, names[:first])
-        query = _sql.flattened(session.expose(result), names[first:], flat)
-        return to.write(session, query, list(flat), inputs)
+        return to.write_relation(session.con, result, names[first:], inputs)
+    flat = {
+        prefix + name: sql
+        for output in names[first:]
+        for name, sql in _flat(output.removeprefix(prefix), output, classes, options)
+    }
+    check_free(flat, names[:first])
+    query = _sql.flattened(session.expose(result), names[first:], flat)
+    return to.write(session, query, list(flat), inputs)
 
 
 def _flat(output: str, column: str, classes: Classes, options: Given) -> Iterator[tuple[str, Sql]]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from nbsql.counting import measure_idf
 from nbsql.data import Statistics
-from nbsql.description import ModelTables
 from nbsql.description.summary import lookalike_warnings
 from nbsql.errors import DataError
+from nbsql.inspection import ModelTables
 from nbsql.kinds import Gaussian
 from nbsql.learning.cross_validation import with_estimate
 from nbsql.learning.planning import make_plan, select_rows

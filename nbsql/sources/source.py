@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nbsql.errors import DataError
 from nbsql.sql import Column, Sql, identifier
+from nbsql.sql.columns import fold_case
 
 MOST_ROWS_IN_ONE_GROUP = 1 << 20
 """A row group is read by one thread, and Parquet writers may put this many rows in one."""
@@ -45,6 +46,9 @@ class Source:
 
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Columns that are no features unless asked for, each with the reason."""
+
+    def has(self, name: str) -> bool:
+        return any(fold_case(column.name) == fold_case(name) for column in self.columns)
 
     def value(self, column: Column) -> Sql:
         """The expression that a model reads for this column."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from nbsql.data import Statistics, label_type
 from nbsql.errors import OptionError
+from nbsql.inspection import ModelTables
 from nbsql.planning import Plan
 from nbsql.scoring import Input, Scorer, fresh_scorer, read_scorer
 from nbsql.scoring.single import SingleScorer, one_row
@@ -57,6 +58,10 @@ class StoredModel:
         """For a lazy query, which then fails if the model has changed since."""
         statistics = self.statistics
         return replace(statistics, **self._guarded({"classes": statistics.classes}))
+
+    @property
+    def inspected(self) -> ModelTables:
+        return ModelTables(self.plan, self.statistics)
 
     @contextmanager
     def session(self) -> Iterator[Session]:

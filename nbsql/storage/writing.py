@@ -76,7 +76,7 @@ def statements(
         creations.append(_sql.create_view(schema.member(view)))
         # Without the database, which may be attached under any name.
         scorer = replace(scorer, tables={"log_probabilities": identifier(schema.name, view)})
-    return [*creations, *macro_statements(schema, scorer)]
+    return [*creations, *macro_statements(schema, metadata.plan, scorer)]
 
 
 def removal(session: Session, schema: ModelSchema, to_replace: bool = False) -> Sql:

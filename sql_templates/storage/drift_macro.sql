@@ -9,12 +9,7 @@ query(concat('FROM ', {{ quoted(sql("database")) }} || '.', {{ ((schema | name) 
 
 {% macro learnt_rows() %} (FROM nb__learnt_rows) {% endmacro %}
 
-{# As text, the comparison is parsed when it is called, and not by every fit. #}
-{% macro body(schema, tables, comparison, quote) %}
-WITH nb__given AS NOT MATERIALIZED (FROM query_table(nb__source)),
-nb__weighted AS NOT MATERIALIZED (
-    FROM query(concat('SELECT *, ', coalesce({{ quoted(sql("weight")) }}, '1'), '::DOUBLE AS nb__counts_as FROM nb__given'))
-),
+{% macro own_tables(schema, tables) %}
 {% for table, name in tables.items() %}
 {{ name }} AS NOT MATERIALIZED (FROM {{ own(schema, table) }}),
 {% endfor %}
@@ -25,6 +20,15 @@ nb__learnt_rows AS (
         ELSE sum(CASE operation WHEN 'forget' THEN -rows ELSE rows END) END
     FROM {{ own(schema, "history") }}
 )
+{% endmacro %}
+
+{# As text, the comparison is parsed when it is called, and not by every fit. #}
+{% macro body(schema, tables, comparison, quote) %}
+WITH nb__given AS NOT MATERIALIZED (FROM query_table(nb__source)),
+nb__weighted AS NOT MATERIALIZED (
+    FROM query(concat('SELECT *, ', coalesce({{ quoted(sql("weight")) }}, '1'), '::DOUBLE AS nb__counts_as FROM nb__given'))
+),
+{{ own_tables(schema, tables) }}
 FROM query({{ quote }}
 {{ comparison }}
 {{ quote }})

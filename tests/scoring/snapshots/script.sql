@@ -287,7 +287,7 @@ SELECT
 FROM nb__decided AS r;
 
 -- What each value adds to each score
-CREATE MACRO "explain"(nb__source, "keep" := NULL, "detail" := NULL) AS TABLE
+CREATE MACRO "explain"(nb__source, "keep" := NULL, "detail" := NULL, "reasons" := NULL, "against" := NULL, "positive" := NULL) AS TABLE
 WITH nb__input AS NOT MATERIALIZED (
     SELECT *, row_number() OVER () AS nb__row FROM query_table(nb__source)
 ), nb__read AS NOT MATERIALIZED (  -- Read each column as training did
@@ -363,6 +363,10 @@ nb__contributions AS (  -- weight(feature) * ln P(value | class), for each value
         sum(contribution) AS nb__contribution
     FROM nb__contributions JOIN (SELECT nb__row, r.nb__cells AS cells FROM nb__rows AS r) USING (nb__row)
     GROUP BY ALL
+), nb__terms AS (
+    FROM nb__lines
+    UNION ALL
+    SELECT nb__row, unnest(range(1, 3)), 0, '(prior)', NULL, unnest('[-0.6931471806, -0.6931471806]'::DOUBLE[]) FROM nb__rows
 )
 SELECT
     kept.* EXCLUDE (nb__row, nb__any),
@@ -374,14 +378,36 @@ SELECT
     (['no', 'yes'])[nb__index] AS "class",
     CASE WHEN abs(nb__contribution) > 1e150 THEN sign(nb__contribution) * 'inf'::DOUBLE ELSE nb__contribution END AS "contribution"
 FROM (
-    FROM nb__lines
+    FROM nb__terms WHERE NOT ("reasons" IS NOT NULL OR "against" IS NOT NULL OR "positive" IS NOT NULL)
     UNION ALL
-    SELECT nb__row, unnest(range(1, 3)), 0, '(prior)', NULL, unnest('[-0.6931471806, -0.6931471806]'::DOUBLE[]) FROM nb__rows
-) JOIN (SELECT COLUMNS(list_concat("keep"::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
+    SELECT
+        nb__row, first,
+        row_number() OVER (PARTITION BY nb__row ORDER BY round(evidence, 9) DESC, nb__feature DESC, nb__value DESC NULLS LAST) AS place,
+        nb__feature, nb__value, evidence
+    FROM (
+        SELECT nb__row, first, nb__feature, nb__value, sum(CASE WHEN nb__index = first THEN nb__contribution ELSE -nb__contribution END) AS evidence
+        FROM nb__terms JOIN (
+            SELECT *, CASE WHEN "positive" IS NULL THEN ranked[1] ELSE coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))) END AS first
+            FROM (
+                SELECT nb__row, list(nb__index ORDER BY round(score, 11) DESC, nb__index ASC) AS ranked
+                FROM (SELECT nb__row, nb__index, sum(nb__contribution) AS score FROM nb__terms GROUP BY ALL)
+                GROUP BY nb__row
+                HAVING max(score) > -1e150
+            )
+        ) USING (nb__row)
+        WHERE ("reasons" IS NOT NULL OR "against" IS NOT NULL OR "positive" IS NOT NULL) AND nb__rank > 0 AND nb__index IN (first, ranked[CASE WHEN ranked[1] = first THEN 2 ELSE 1 END])
+        GROUP BY ALL
+    )
+    QUALIFY CASE
+        WHEN coalesce(least("reasons", "against"), 0) < 1 THEN error('nbsql: reasons or against must be a number of at least 1.')
+        WHEN evidence > 0 THEN place <= "reasons"
+        WHEN evidence < 0 THEN count(*) OVER (PARTITION BY nb__row) - place < "against" END
+)
+JOIN (SELECT COLUMNS(list_concat("keep"::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
 ORDER BY nb__row ASC, nb__index ASC, nb__rank ASC, nb__value ASC NULLS FIRST;
 
 -- Metrics on labelled rows
-CREATE MACRO "evaluate"(nb__source, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL) AS TABLE
+CREATE MACRO "evaluate"(nb__source, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL, "curve" := NULL) AS TABLE
 WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
@@ -438,7 +464,7 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
                 ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END AS nb__choice
     FROM nb__exponentiated AS r
 ),
-nb__judged AS MATERIALIZED (  -- Each labelled row beside its prediction
+nb__judged AS MATERIALIZED (  -- Each row's label beside its prediction
     SELECT
         nb__actual AS actual,
         nb__counts_as AS weight,
@@ -452,82 +478,655 @@ nb__judged AS MATERIALIZED (  -- Each labelled row beside its prediction
         ELSE r.nb__choice
     END AS decided,
         CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total AS confidence,
-        coalesce(list_transform(r.nb__unnormalised, lambda nb__each: nb__each / r.nb__total), [0::DOUBLE]) AS probabilities
+        list_transform(r.nb__unnormalised, lambda nb__each: nb__each / r.nb__total) AS probabilities
     FROM nb__decided AS r
     WHERE nb__actual IS NOT NULL AND nb__counts_as > 0
 ),
-nb__groups AS MATERIALIZED (
-    SELECT
-        actual, truth, (['no', 'yes'])[decided]::VARCHAR COLLATE C AS predicted,
-        least(floor(confidence * 10), 9) AS bin,
-        sum(weight)::DOUBLE AS n,
-        -- The clip is scikit-learn's: the gap between 1 and the next double.
-        sum(weight * -ln(greatest(probabilities[truth], 2.2204460493e-16))) AS log_loss,
-        sum(weight * (list_dot_product(probabilities, probabilities) - 2 * coalesce(probabilities[truth], 0) + 1)) AS brier,
-        sum(weight * coalesce(confidence, 0)) AS confidence,
-        sum(CASE WHEN choice = truth THEN weight ELSE 0 END)::DOUBLE AS hits
-    FROM nb__judged
-    GROUP BY actual, truth, decided, bin
-),
-nb__confusion AS (SELECT actual, predicted, sum(n) AS n FROM nb__groups GROUP BY ALL),
-nb__per_class AS (
-    SELECT
-        class, sum(actual) AS n,
-        coalesce(sum(hit) / nullif(sum(predicted), 0), 0) AS precision,
-        coalesce(sum(hit) / nullif(sum(actual), 0), 0) AS recall,
-        2 * sum(hit) / (sum(actual) + sum(predicted)) AS f1
-    FROM (
-        SELECT actual AS class, n AS actual, 0 AS predicted, CASE WHEN c.actual = c.predicted THEN n ELSE 0 END AS hit FROM nb__confusion AS c
-        UNION ALL
-        SELECT c.predicted, 0, n, 0 FROM nb__confusion AS c WHERE c.predicted IS NOT NULL
+nb__metrics AS (WITH nb__groups AS MATERIALIZED (
+        SELECT
+            actual, truth, (['no', 'yes'])[decided]::VARCHAR COLLATE C AS predicted,
+            least(floor(confidence * 10), 9) AS bin,
+            sum(weight)::DOUBLE AS n,
+            sum(weight * -ln(greatest(probabilities[truth], 2.2204460493e-16))) AS log_loss,
+            sum(weight * (coalesce(list_dot_product(probabilities, probabilities), 0) - 2 * coalesce(probabilities[truth], 0) + 1)) AS brier,
+            sum(weight * coalesce(confidence, 0)) AS confidence,
+            sum(CASE WHEN choice = truth THEN weight ELSE 0 END)::DOUBLE AS hits
+        FROM nb__judged
+        GROUP BY actual, truth, decided, bin
+    ),
+    nb__confusion AS (SELECT actual, predicted, sum(n) AS n FROM nb__groups GROUP BY ALL),
+    nb__per_class AS (
+        SELECT
+            class, sum(actual) AS n,
+            coalesce(sum(hit) / nullif(sum(predicted), 0), 0) AS precision,
+            coalesce(sum(hit) / nullif(sum(actual), 0), 0) AS recall,
+            2 * sum(hit) / (sum(actual) + sum(predicted)) AS f1
+        FROM (
+            SELECT actual AS class, n AS actual, 0 AS predicted, CASE WHEN c.actual = c.predicted THEN n ELSE 0 END AS hit FROM nb__confusion AS c
+            UNION ALL
+            SELECT c.predicted, 0, n, 0 FROM nb__confusion AS c WHERE c.predicted IS NOT NULL
+        )
+        GROUP BY class
+    ),
+    nb__calibration AS (
+        SELECT bin, sum(n) AS n, sum(confidence) AS confidence, sum(hits) AS hits FROM nb__groups GROUP BY bin
+    ),
+    nb__overall AS (
+        SELECT
+            sum(n) AS total, count(DISTINCT actual) AS labels,
+            coalesce(sum(n) FILTER (actual = predicted), 0) AS correct,
+            coalesce(sum(n) FILTER (predicted IS NOT NULL), 0) AS decided,
+            coalesce(sum(n) FILTER (truth = 1), 0) AS majority,
+            sum(log_loss) AS log_loss,
+            sum(brier) AS brier
+        FROM nb__groups
+    ),
+    nb__members AS (
+        SELECT
+            class_index, p, weight, count(*) OVER so_far AS flagged,
+    rank() OVER so_far - 1 AS above
+        FROM (
+            SELECT class_index, coalesce(probabilities[class_index], 0) AS p, class_index = truth AS is_member, weight
+            FROM nb__judged, (
+                SELECT unnest(CASE WHEN 2 = 2 THEN list_distinct([2, CASE WHEN "positive" IS NULL THEN 2 ELSE coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))) END]) ELSE range(1, 2 + 1) END)::SMALLINT AS class_index
+            )
+        )
+        WINDOW so_far AS (PARTITION BY class_index ORDER BY p DESC)
+        QUALIFY is_member
+    ),
+    nb__areas AS (
+        SELECT
+            class_index, sum(weight)::DOUBLE AS members,
+            sum(weight * (flagged + above)::DOUBLE) / 2 - members * members / 2 AS outranked,
+            sum(weight * caught::DOUBLE / flagged) / members AS average_precision
+        FROM (SELECT *, count(*) OVER so_far AS caught FROM nb__members WINDOW so_far AS (PARTITION BY class_index ORDER BY p DESC))
+        GROUP BY class_index
+    ),
+    nb__ranking AS (
+        SELECT
+            avg(1 - outranked / nullif(members * (total - members), 0)) FILTER (labels > 1 AND (2 <> 2 OR class_index = 2)) AS roc_auc,
+            avg(average_precision) FILTER (class_index = coalesce(CASE WHEN "positive" IS NULL THEN 2 ELSE coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))) END, class_index)) AS average_precision
+        FROM nb__areas, nb__overall
     )
-    GROUP BY class
-),
-nb__calibration AS (
-    SELECT bin, sum(n) AS n, sum(confidence) AS confidence, sum(hits) AS hits FROM nb__groups GROUP BY bin
-),
-nb__overall AS (
     SELECT
-        sum(n) AS total,
-        coalesce(sum(n) FILTER (actual = predicted), 0) AS correct,
-        coalesce(sum(n) FILTER (predicted IS NOT NULL), 0) AS decided,
-        coalesce(sum(n) FILTER (truth = 1), 0) AS majority,
-        sum(log_loss) AS log_loss,
-        sum(brier) AS brier
-    FROM nb__groups
+        coalesce(total, 0) AS rows,
+        correct / total AS accuracy,
+        majority / total AS baseline,
+        (SELECT avg(recall) FROM nb__per_class WHERE n > 0) AS balanced_accuracy,
+        (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
+        log_loss / total AS log_loss,
+        brier / total / CASE WHEN 2 = 2 THEN 2 ELSE 1 END AS brier_score,
+    roc_auc, average_precision,
+        (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
+        decided / total AS coverage,
+        correct / nullif(decided, 0) AS decided_accuracy,
+        (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
+        (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
+        (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
+    FROM nb__overall, nb__ranking),
+nb__levels AS (
+    SELECT
+        class_index, probabilities[class_index] AS p, sum(weight::DOUBLE) AS n,
+        sum(CASE WHEN truth = class_index THEN weight ELSE 0e0 END) AS positives,
+        sum(CASE WHEN truth = class_index OR actual IS NULL THEN 0e0 ELSE weight END) AS negatives
+    FROM nb__judged, (SELECT unnest([coalesce(CASE WHEN "positive" IS NULL THEN 2 ELSE coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))) END, CASE WHEN coalesce("curve", false) THEN error('nbsql: curve needs positive, the class that it is for.') END)]) AS class_index)
+    GROUP BY class_index, p
+),
+nb__points AS (
+    SELECT
+        *,
+        caught / nullif(caught + false_alarms, 0) AS precision,
+        caught / nullif(all_positives, 0) AS recall,
+        false_alarms / nullif(all_negatives, 0) AS false_positive_rate,
+        precision / nullif(all_positives, 0) * (all_positives + all_negatives) AS lift
+    FROM (
+        SELECT *, max(caught) OVER whole AS all_positives, max(false_alarms) OVER whole AS all_negatives
+        FROM (
+            SELECT *, sum(n) OVER so_far AS flagged, sum(positives) OVER so_far AS caught, sum(negatives) OVER so_far AS false_alarms
+            FROM nb__levels
+            WINDOW so_far AS (PARTITION BY class_index ORDER BY p DESC NULLS LAST)
+        )
+        WINDOW whole AS (PARTITION BY class_index)
+    )
+)
+SELECT COLUMNS(lambda nb__name: list_contains(['threshold', 'flagged', 'precision', 'recall', 'false_positive_rate', 'lift'], nb__name) = coalesce("curve", false))
+FROM (
+    FROM nb__metrics WHERE NOT coalesce("curve", false)
+    UNION ALL BY NAME
+    SELECT p AS threshold, flagged::BIGINT AS flagged, precision, recall, false_positive_rate, lift FROM nb__points WHERE coalesce("curve", false) AND p IS NOT NULL
+) AS either
+ORDER BY either.flagged ASC, 1 DESC;
+
+-- How far the rows are from those learnt
+CREATE MACRO "drift"(nb__source, "weight" := NULL, "database" := NULL) AS TABLE
+WITH nb__given AS NOT MATERIALIZED (FROM query_table(nb__source)),
+nb__weighted AS NOT MATERIALIZED (
+    FROM query(concat('SELECT *, ', coalesce('"' || replace(weight, '"', '""') || '"', '1'), '::DOUBLE AS nb__counts_as FROM nb__given'))
+),
+nb__own_classes AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".classes'))),
+nb__own_counts AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".counts'))),
+nb__own_moments AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".moments'))),
+nb__own_idf AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".idf'))),
+nb__learnt_rows AS (
+    SELECT CASE
+        WHEN database ISNULL AND (SELECT count(*) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C = lower('nb_weather')) > 1
+        THEN error('nbsql: Several databases hold a model of this name. Say which, with database := ''name''.')
+        ELSE sum(CASE operation WHEN 'forget' THEN -rows ELSE rows END) END
+    FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".history'))
+)
+FROM query($drift$
+WITH nb__read AS MATERIALIZED (  -- Read each column as training did
+    SELECT
+        0 AS nb__class, greatest(coalesce(nb__counts_as, 1e0), 0) AS nb__weight,
+        r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
+        CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+        lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
+                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
+    FROM nb__weighted AS r
+),
+nb__tallies AS MATERIALIZED (  -- Rows by level or bin, sums of numbers, and the amounts of terms
+    SELECT 0 AS id, '' AS value, 0 AS rank, 0e0 AS n, 0e0 AS present, 0e0 AS outside, [0e0] AS sums WHERE false
+    UNION ALL
+    SELECT id, x, NULL, sum(w), sum(w), 0, NULL
+    FROM (
+        SELECT nb__weight AS w, unnest('[1]'::BIGINT[]) AS id, unnest([
+            r.nb__level_outlook,
+        ]) AS x
+        FROM nb__read AS r
+    )
+    WHERE x NOTNULL GROUP BY id, x
+    UNION ALL
+    SELECT id, NULL, NULL, 0, sum(w), sum(w * (abs(x) > 1)::INTEGER), [sum(w * x), sum(w * x * x), sum(w * x * x * x), sum(w * x * x * x * x)]
+    FROM (
+        SELECT nb__weight AS w, unnest('[2]'::BIGINT[]) AS id, unnest([
+            (CASE WHEN r.nb__number_temp < -25.9795898093e0 THEN -25.9795898093e0 WHEN r.nb__number_temp > 169.9795898093e0 THEN 169.9795898093e0 ELSE r.nb__number_temp END - 72e0) / 32.6598632698e0,
+        ]) AS x
+        FROM nb__read AS r
+    )
+    WHERE x NOTNULL GROUP BY id
+),
+nb__watches AS MATERIALIZED (  -- Each column, the total weights, and the rows in one unit of weight
+    SELECT
+        unnest(range(1, 3)) AS id,
+        unnest(['outlook', 'temp']) COLLATE C AS "name",
+        unnest(['outlook', 'temp']) COLLATE C AS "feature",
+        unnest(['levels', 'moments']) COLLATE C AS "form",
+        unnest('[1.0, 1.0]'::DOUBLE[]) AS "step",
+        unnest('[0.0, 72.0]'::DOUBLE[]) AS "centre",
+        unnest('[1.0, 32.6598632698]'::DOUBLE[]) AS "radius",
+        unnest('[0.0, 0.04]'::DOUBLE[]) AS "beyond",
+        unnest('[0.0, 0.0]'::DOUBLE[]) AS "is_clock",
+        unnest('[1.0, 0.0]'::DOUBLE[]) AS "is_text",
+        unnest('[[], []]'::VARCHAR[][]) AS names,
+        unnest('[[], []]'::VARCHAR[][]) AS open_ends,
+        new_total, new_total / squares AS new_unit, old_total, (FROM nb__learnt_rows) / old_total AS old_unit
+    FROM
+        (SELECT nullif(sum(nb__weight), 0)::DOUBLE AS new_total, sum(nb__weight * nb__weight) AS squares FROM nb__read),
+        (SELECT sum(n) AS old_total FROM nb__own_classes)
+),
+nb__named AS (  -- The counts of bins and of count columns
+    SELECT id, form, step, position, is_open, n
+    FROM (
+        SELECT
+            id, form, feature, step, unnest(names) COLLATE C AS value, generate_subscripts(names, 1) AS position,
+            list_position(open_ends, value) NOTNULL AS is_open
+        FROM nb__watches
+    ) JOIN nb__own_counts USING (feature, value)
+),
+nb__sides AS NOT MATERIALIZED (
+    SELECT id, form, is_text, value, NULL AS rank, n AS old, 0 AS new
+    FROM nb__own_counts JOIN nb__watches USING (feature)
+    WHERE value NOTNULL AND form IN ('levels', 'terms', 'knots')
+    UNION ALL
+    SELECT id, form, 0, NULL, 1 + ceil((position - 1) / step), n, 0 FROM nb__named WHERE form = 'bins'
+    UNION ALL
+    SELECT id, form, is_text, value, rank, 0, n FROM nb__tallies JOIN nb__watches USING (id) WHERE n > 0
+),
+nb__cells AS MATERIALIZED (  -- Levels go by their plain spelling, and a reader may have made yes into true
+    SELECT id, value, rank, sum(old) AS old, sum(new) AS new
+    FROM (
+        SELECT id, old, new, NULL AS rank, CASE
+            WHEN NOT bool_or(plain IN ('true', 'false')) OVER (PARTITION BY id) THEN plain
+            WHEN plain IN ('t', 'yes', 'y', '1') THEN 'true'
+            WHEN plain IN ('f', 'no', 'n', '0') THEN 'false'
+            ELSE plain END COLLATE C AS value
+        FROM (SELECT *, CASE WHEN strlen(value) = length(value) THEN regexp_replace(lower(trim(nfc_normalize(value))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C ELSE regexp_replace(translate(lower(trim(nfc_normalize(value))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz '), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C END AS plain FROM nb__sides WHERE form = 'levels')
+        WHERE is_text > 0 OR plain <> 'nan'
+        UNION ALL
+        SELECT id, old, new, CASE form WHEN 'knots' THEN value::DOUBLE ELSE rank END, CASE form WHEN 'terms' THEN value END
+        FROM nb__sides WHERE form <> 'levels'
+    )
+    GROUP BY ALL
+),
+nb__columns AS MATERIALIZED (
+    SELECT
+        *, coalesce(CASE form WHEN 'levels' THEN new_mass ELSE tallied END, 0) AS present,
+        CASE form
+            WHEN 'terms' THEN NULL
+            WHEN 'total' THEN with_value
+            WHEN 'moments' THEN measured
+            ELSE old_mass END AS old_present,
+        1 / greatest(present * new_unit, 1) + 1 / greatest(coalesce(old_present, old_total) * old_unit, 1) AS chance
+    FROM nb__watches
+    LEFT JOIN (
+        SELECT id, sum(present) AS tallied, sum(outside) AS outside, any_value(sums) AS sums
+        FROM nb__tallies GROUP BY id
+    ) USING (id)
+    LEFT JOIN (
+        SELECT id, sum(n) FILTER (is_open) AS at_ends, sum(n) FILTER (position = 1) AS events, sum(n) FILTER (position = 2) AS with_value
+        FROM nb__named GROUP BY id
+    ) USING (id)
+    LEFT JOIN (
+        SELECT
+            id, sum(old) AS old_mass, sum(new) AS new_mass, sum(new) FILTER (old = 0 AND rank ISNULL) AS novel,
+            sum(old) FILTER (rank ISNULL AND old * old_unit < CASE form WHEN 'terms' THEN 2.5 ELSE 1.5 END) AS singles,
+            min(rank) FILTER (old > 0) AS lowest, max(rank) FILTER (old > 0) AS highest
+        FROM nb__cells JOIN nb__watches USING (id) GROUP BY id
+    ) USING (id)
+    LEFT JOIN (
+        SELECT
+            id, sum(n) AS measured, sum(n * x) / measured AS mean, min(squares / n) AS narrowest,
+            sum(squares + n * x * x) / measured - pow(sum(n * x) / measured, 2) AS variance
+        FROM (
+            SELECT id, n, (mean - centre) / radius AS x, m2 / radius / radius AS squares
+            FROM nb__own_moments JOIN nb__watches USING (feature) WHERE form = 'moments'
+        ) GROUP BY id
+    ) USING (id)
+),
+nb__indexes AS (
+    SELECT id, count(*) - 1 AS freedom, sum((q - p) * ln(greatest(q, chance / 2, 1e-4) / greatest(p, chance / 2, 1e-4))) AS shift, sum(off_grid) AS off_grid
+    FROM (
+        SELECT id, chance, sum(p) AS p, sum(q) AS q, sum(off_grid) AS off_grid
+        FROM (
+            SELECT
+                *, sum(p) OVER (PARTITION BY id ORDER BY common ISNULL ASC, rank ASC, round(p, 9) DESC, common ASC ROWS UNBOUNDED PRECEDING) - p / 2 AS below,
+                least(greatest(5 * chance, CASE form WHEN 'knots' THEN 0.05 ELSE 0.01 END), 0.25) AS width
+            FROM (
+                SELECT
+                    id, form, chance, rank,
+                    CASE WHEN old >= least(0.05 * old_mass, greatest(10 / old_unit, 5e-4 * old_mass)) THEN value END AS common,
+                    sum(old / old_mass) AS p, sum(new / new_mass) AS q,
+                    sum(new) FILTER (form = 'knots' AND rank NOT BETWEEN lowest AND highest) AS off_grid
+                FROM nb__cells JOIN nb__columns USING (id)
+                WHERE old_mass > 0 AND new_mass > 0
+                GROUP BY id, form, chance, rank, common
+            )
+        )
+        GROUP BY id, chance, CASE WHEN rank NOTNULL OR common NOTNULL THEN floor(below / width + 1e-6) END
+    )
+    GROUP BY id
+    UNION ALL
+    SELECT
+        id, 1,
+        pow(m - old_mean, 2) / greatest(old_variance, v * CASE form WHEN 'moments' THEN least(100 * chance, 1) ELSE 1 END)
+        + CASE WHEN form = 'moments' AND v > 1e-12 * m * m AND fourth < 6 * v * v THEN pow(greatest(
+            ln(v / old_variance) - 0.2 - 4 * sqrt(chance),
+            ln(greatest(narrowest, 1e-200) / v) - ln(16) - 8 * sqrt(chance), 0), 2) / 2 ELSE 0 END,
+        NULL
+    FROM (
+        SELECT
+            *, CASE WHEN old_present ISNULL THEN new_total ELSE present END AS size,
+            sums[1] / size AS m, sums[2] / size - m * m AS v,
+            (sums[4] - 4 * m * sums[3] + 6 * m * m * sums[2]) / size - 3 * pow(m, 4) AS fourth,
+            coalesce(mean, events / coalesce(old_present, old_total) / radius, 0) AS old_mean,
+            greatest(coalesce(variance, old_mean / radius + 20 * chance * old_mean * old_mean), 1e-200) AS old_variance
+        FROM nb__columns WHERE sums NOTNULL AND present > 0
+    )
+),
+nb__measures AS (
+    SELECT
+        id, name, chance, coalesce(freedom, 0) AS freedom, coalesce(nb__indexes.shift, 0) AS shift,
+        abs(round(1 - present / new_total, 12)) AS missing,
+        present / new_total * CASE WHEN new_mass > 0 THEN coalesce(novel, 0) / new_mass ELSE (form = 'terms')::INTEGER END AS unseen,
+        coalesce(off_grid, outside, 0) / new_total AS out_of_range,
+        CASE WHEN old_present ISNULL AND form NOT IN ('terms', 'total') THEN 1
+            ELSE beyond + coalesce(coalesce(singles, at_ends) / nullif(old_mass, 0), 0) END AS usual,
+        is_clock > 0 AND out_of_range > 0.05 AS is_later,
+        -- Where gaps were not counted, they are new as far as the amount per row has fallen.
+        coalesce(new_mass, sums[1] * radius, 0) * new_unit AS amount,
+        coalesce(old_mass, events) / old_total * new_total * new_unit AS expected,
+        coalesce(1 - old_present / old_total, missing * least(1, (amount + 5) / (expected + 5))) AS old_missing,
+        1 / (new_total * new_unit) + 1 / greatest(old_total * old_unit, 1) AS chance_of_gaps
+    FROM nb__columns LEFT JOIN nb__indexes USING (id)
+)
+SELECT name AS feature, missing, unseen, out_of_range, round(shift + gaps, 12) AS psi, coalesce(
+    gaps > 1 * chance_of_gaps + greatest(0.2, (4.3 * sqrt(2 * 1) + 14) * chance_of_gaps)
+    OR NOT is_later AND (
+        shift > freedom * chance + greatest(0.2, (4.3 * sqrt(2 * freedom) + 14) * chance)
+        OR (unseen + out_of_range) / nullif(1 - missing, 0) - usual > 0.05 + 4.5 * sqrt((usual + 0.05) * greatest(0.95 - usual, 0.1) * chance)
+    ), false) AS drifted
+FROM (
+    SELECT *, (missing - old_missing) * ln(greatest(missing, chance_of_gaps / 2, 1e-4) / greatest(old_missing, chance_of_gaps / 2, 1e-4))
+        + ((1 - missing) - (1 - old_missing)) * ln(greatest((1 - missing), chance_of_gaps / 2, 1e-4) / greatest((1 - old_missing), chance_of_gaps / 2, 1e-4)) AS gaps
+    FROM nb__measures
+)
+ORDER BY id ASC
+$drift$);
+
+-- The input columns, by how much the model uses each
+CREATE MACRO "importance"(detail := NULL, database := NULL) AS TABLE
+WITH nb__own_classes AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".classes'))),
+nb__own_counts AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".counts'))),
+nb__own_moments AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".moments'))),
+nb__own_idf AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".idf'))),
+nb__learnt_rows AS (
+    SELECT CASE
+        WHEN database ISNULL AND (SELECT count(*) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C = lower('nb_weather')) > 1
+        THEN error('nbsql: Several databases hold a model of this name. Say which, with database := ''name''.')
+        ELSE sum(CASE operation WHEN 'forget' THEN -rows ELSE rows END) END
+    FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".history'))
+),
+nb__detail AS (SELECT coalesce("detail", false))
+FROM query(concat(left(database, 0), 'WITH scale AS (  -- Weights above 1 may be counts of rows. Those below are only a scale
+    SELECT least(8e0 / greatest((FROM nb__learnt_rows), 1), 1) AS row_weight
+),
+uses AS (
+    SELECT
+        unnest(range(2)) AS position,
+        unnest([''outlook'', ''temp'']) COLLATE C AS "feature",
+        unnest([''outlook'', ''temp'']) COLLATE C AS "column",
+        unnest([''categorical'', ''gaussian'']) COLLATE C AS "kind",
+        unnest(''[1.0, 1.0]''::DOUBLE[]) AS "weight",
+        unnest(''[1.0, 1.0]''::DOUBLE[]) AS "scale",
+        unnest(''[1.0, 1.0]''::DOUBLE[]) AS "columns",
+        unnest(''[-1.0, -1.0]''::DOUBLE[]) AS "known",
+        unnest(''[0.0, 1.0]''::DOUBLE[]) AS "indirect",
+),
+sized AS (
+    SELECT
+        uses.*, coalesce(nullif(known, -1), found.information / CASE WHEN found."column" IS NULL THEN "columns" ELSE 1 END, 0) AS share,
+coalesce(proven.information, share) AS shown, uses.scale * sqrt(share) AS size
+    FROM uses
+    LEFT JOIN (WITH traits AS (
+            SELECT
+                unnest([''outlook'', ''temp'']) COLLATE C AS feature, unnest(range(2)) AS position,
+                unnest(''[1.0, 1.0]''::DOUBLE[]) AS "weight",
+                unnest(''[0.0, 0.0]''::DOUBLE[]) AS "too_few",
+                unnest(''[true, false]''::BOOLEAN[]) AS "is_counted",
+                unnest(''[false, false]''::BOOLEAN[]) AS "is_bag",
+                unnest(''[false, false]''::BOOLEAN[]) AS "is_scaled",
+                unnest(''[false, false]''::BOOLEAN[]) AS "repeats",
+                unnest(''[false, false]''::BOOLEAN[]) AS "by_column",
+        ),
+        ranks AS (
+            SELECT feature COLLATE C AS feature, unnest(names) COLLATE C AS value, generate_subscripts(names, 1) AS rank, len(names) AS last
+            FROM (SELECT unnest(''[]''::VARCHAR[]) AS feature, unnest(''[]''::VARCHAR[][]) AS names)
+        ),
+        cells AS MATERIALIZED (
+            SELECT feature, value, rank, class, n
+            FROM (
+            SELECT
+                try_cast("feature" AS VARCHAR) COLLATE C AS "feature",
+                try_cast("value" AS VARCHAR) COLLATE C AS "value",
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n"
+            FROM nb__own_counts
+        ) JOIN traits USING (feature) LEFT JOIN ranks USING (feature, value)
+            WHERE is_counted AND (value IS NOT NULL OR NOT is_bag)
+            UNION ALL
+            SELECT feature, value COLLATE C, rank, class, n FROM (WITH centres AS (
+            SELECT
+                feature,
+                CASE WHEN min(mean) = max(mean) THEN min(mean) ELSE sum(n * mean) / sum(n) END AS centre
+            FROM (
+            SELECT
+                try_cast("feature" AS VARCHAR) COLLATE C AS "feature",
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n",
+                try_cast("mean" AS DOUBLE) AS "mean",
+                try_cast("m2" AS DOUBLE) AS "m2",
+                try_cast("mean_rest" AS DOUBLE) AS "mean_rest",
+                try_cast("peak_m2" AS DOUBLE) AS "peak_m2"
+            FROM nb__own_moments
+        )
+            GROUP BY feature
+        ),
+        curves AS (
+            SELECT feature, class, n, mean, mean_rest, m2, centre, (mean - centre) + mean_rest AS "offset"
+            FROM (
+            SELECT
+                try_cast("feature" AS VARCHAR) COLLATE C AS "feature",
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n",
+                try_cast("mean" AS DOUBLE) AS "mean",
+                try_cast("m2" AS DOUBLE) AS "m2",
+                try_cast("mean_rest" AS DOUBLE) AS "mean_rest",
+                try_cast("peak_m2" AS DOUBLE) AS "peak_m2"
+            FROM nb__own_moments
+        ) JOIN centres USING (feature)
+        ),
+        totals AS (
+            SELECT
+                feature,
+                any_value(centre) AS centre,
+                sum(m2 + n * "offset" * "offset") / sum(n) AS spread,
+                sum(m2) / sum(n) AS within,
+                sum(n) AS n_all
+            FROM curves
+            GROUP BY feature
+        ),
+        bells AS (
+            SELECT curves.*, sqrt(greatest(1e-09 * spread, CASE
+                WHEN m2 <= 1e-09 * spread * n OR feature IN (SELECT unnest(''[]''::VARCHAR[])) THEN within
+                ELSE m2 / n END)) AS sd
+            FROM curves JOIN totals USING (feature)
+        ),
+        ranges AS (
+            SELECT feature, min("offset" - 3 * sd) AS low, (max("offset" + 3 * sd) - low) / 24 AS step
+            FROM bells
+            GROUP BY feature
+        ),
+        edges AS (
+            SELECT
+                feature, class, n, rank, step,
+                centre + low + (rank - 0.5) * step AS middle,
+                (low + rank * step - "offset") / sd AS z,
+                CASE WHEN rank = 24 THEN 1 ELSE (1 + tanh(0.79788 * (z + 0.044715 * z * z * z))) / 2 END AS below
+            FROM bells JOIN ranges USING (feature), range(1, 25) AS steps(rank)
+            WHERE step > 0
+        )
+        SELECT
+            feature,
+            CASE WHEN list_contains(''[]''::VARCHAR[], feature)
+                THEN make_timestamp(round(middle)::BIGINT * 1000000)::VARCHAR
+                ELSE round(middle, 1 - floor(log10(step))::INTEGER)::VARCHAR
+            END AS value,
+            rank, class,
+            n * greatest(below - lag(below, 1, 0) OVER (PARTITION BY feature, class ORDER BY rank ASC), 0) AS n
+        FROM edges) WHERE n > 0
+        ),
+        by_class AS (
+            SELECT feature, class, sum(n) AS n_class, sum(sum(n)) OVER (PARTITION BY feature) AS n_all
+            FROM cells GROUP BY feature, class
+        ),
+        overall AS (
+            SELECT sum(n) AS rows, greatest(ln(sum(n)) - sum(n * ln(n)) / sum(n), 1e-12) AS entropy FROM (
+            SELECT
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n"
+            FROM nb__own_classes
+        )
+        ),
+        by_value AS (  -- Mutual information is the mean over rows of ln(P(value | class) / P(value))
+            SELECT
+                feature, value, min(rank) AS rank, count(*) AS pairs, sum(n) AS n_value,
+                sum(n * ln(n / n_class * n_all)) - n_value * ln(n_value) AS nats
+            FROM cells JOIN by_class USING (feature, class)
+            GROUP BY feature, value
+        ),
+        by_feature AS (
+            SELECT
+                feature, is_bag, by_column, count(*) AS classes, -sum(n_class / n_all * ln(n_class / n_all)) AS most,
+                -- A text of length 1 gives each of its L terms 1 / sqrt(L), and so sqrt(L) in all.
+                CASE WHEN is_scaled THEN least(rows / max(n_all), 1) ELSE 1 END AS amount, amount * row_weight AS one
+            FROM by_class JOIN traits USING (feature), overall, scale
+            GROUP BY feature, is_bag, by_column, is_scaled, rows, row_weight
+        ),
+        summed AS (
+            SELECT
+                feature, CASE WHEN by_column THEN value END AS "column", is_bag,
+                CASE WHEN is_bag
+                    THEN sum(nats - least(n_value * most, one * (classes - 1) / 2 * (1 + one * (classes + 1) / 6 / n_value))) / amount
+                    ELSE sum(nats) - one * greatest(sum(pairs - 1) - classes + 1, 0) / 2
+                END AS total
+            FROM by_value JOIN by_feature USING (feature)
+            WHERE n_value > one * (1 + 1e-9) OR rank IS NOT NULL OR is_bag
+            GROUP BY feature, "column", is_bag, amount, one, classes
+        )
+        SELECT feature, "column", CASE WHEN is_bag THEN 1 - exp(-share) ELSE least(share, 1) END AS information
+        FROM (SELECT *, greatest(total, 0) / rows / entropy AS share FROM summed, overall)) AS found ON found.feature = uses.feature AND coalesce(found."column", uses."column") = uses."column"
+    LEFT JOIN (WITH traits AS (
+            SELECT
+                unnest([''temp'']) COLLATE C AS feature, unnest(range(1)) AS position,
+                unnest(''[1.0]''::DOUBLE[]) AS "weight",
+                unnest(''[0.0]''::DOUBLE[]) AS "too_few",
+                unnest(''[false]''::BOOLEAN[]) AS "is_counted",
+                unnest(''[false]''::BOOLEAN[]) AS "is_bag",
+                unnest(''[false]''::BOOLEAN[]) AS "is_scaled",
+                unnest(''[false]''::BOOLEAN[]) AS "repeats",
+                unnest(''[false]''::BOOLEAN[]) AS "by_column",
+        ),
+        ranks AS (
+            SELECT feature COLLATE C AS feature, unnest(names) COLLATE C AS value, generate_subscripts(names, 1) AS rank, len(names) AS last
+            FROM (SELECT unnest(''[]''::VARCHAR[]) AS feature, unnest(''[]''::VARCHAR[][]) AS names)
+        ),
+        cells AS MATERIALIZED (
+            SELECT feature, value, rank, class, n
+            FROM (
+            SELECT
+                try_cast("feature" AS VARCHAR) COLLATE C AS "feature",
+                try_cast("value" AS VARCHAR) COLLATE C AS "value",
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n"
+            FROM nb__own_counts
+        ) JOIN traits USING (feature) LEFT JOIN ranks USING (feature, value)
+            WHERE is_counted AND (value IS NOT NULL OR NOT is_bag)
+            UNION ALL
+            SELECT feature, value COLLATE C, rank, class, n FROM (WITH centres AS (
+            SELECT
+                feature,
+                CASE WHEN min(mean) = max(mean) THEN min(mean) ELSE sum(n * mean) / sum(n) END AS centre
+            FROM (
+            SELECT
+                try_cast("feature" AS VARCHAR) COLLATE C AS "feature",
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n",
+                try_cast("mean" AS DOUBLE) AS "mean",
+                try_cast("m2" AS DOUBLE) AS "m2",
+                try_cast("mean_rest" AS DOUBLE) AS "mean_rest",
+                try_cast("peak_m2" AS DOUBLE) AS "peak_m2"
+            FROM nb__own_moments
+        )
+            GROUP BY feature
+        ),
+        curves AS (
+            SELECT feature, class, n, mean, mean_rest, m2, centre, (mean - centre) + mean_rest AS "offset"
+            FROM (
+            SELECT
+                try_cast("feature" AS VARCHAR) COLLATE C AS "feature",
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n",
+                try_cast("mean" AS DOUBLE) AS "mean",
+                try_cast("m2" AS DOUBLE) AS "m2",
+                try_cast("mean_rest" AS DOUBLE) AS "mean_rest",
+                try_cast("peak_m2" AS DOUBLE) AS "peak_m2"
+            FROM nb__own_moments
+        ) JOIN centres USING (feature)
+        ),
+        totals AS (
+            SELECT
+                feature,
+                any_value(centre) AS centre,
+                sum(m2 + n * "offset" * "offset") / sum(n) AS spread,
+                sum(m2) / sum(n) AS within,
+                sum(n) AS n_all
+            FROM curves
+            GROUP BY feature
+        ),
+        bells AS (
+            SELECT curves.*, sqrt(greatest(1e-09 * spread, CASE
+                WHEN m2 <= 1e-09 * spread * n OR feature IN (SELECT unnest([''temp''])) THEN within
+                ELSE m2 / n END)) AS sd
+            FROM curves JOIN totals USING (feature)
+        ),
+        ranges AS (
+            SELECT feature, min("offset" - 3 * sd) AS low, (max("offset" + 3 * sd) - low) / 24 AS step
+            FROM bells
+            GROUP BY feature
+        ),
+        edges AS (
+            SELECT
+                feature, class, n, rank, step,
+                centre + low + (rank - 0.5) * step AS middle,
+                (low + rank * step - "offset") / sd AS z,
+                CASE WHEN rank = 24 THEN 1 ELSE (1 + tanh(0.79788 * (z + 0.044715 * z * z * z))) / 2 END AS below
+            FROM bells JOIN ranges USING (feature), range(1, 25) AS steps(rank)
+            WHERE step > 0
+        )
+        SELECT
+            feature,
+            CASE WHEN list_contains(''[]''::VARCHAR[], feature)
+                THEN make_timestamp(round(middle)::BIGINT * 1000000)::VARCHAR
+                ELSE round(middle, 1 - floor(log10(step))::INTEGER)::VARCHAR
+            END AS value,
+            rank, class,
+            n * greatest(below - lag(below, 1, 0) OVER (PARTITION BY feature, class ORDER BY rank ASC), 0) AS n
+        FROM edges) WHERE n > 0
+        ),
+        by_class AS (
+            SELECT feature, class, sum(n) AS n_class, sum(sum(n)) OVER (PARTITION BY feature) AS n_all
+            FROM cells GROUP BY feature, class
+        ),
+        overall AS (
+            SELECT sum(n) AS rows, greatest(ln(sum(n)) - sum(n * ln(n)) / sum(n), 1e-12) AS entropy FROM (
+            SELECT
+                try_cast("class" AS VARCHAR) COLLATE C AS "class",
+                try_cast("n" AS DOUBLE) AS "n"
+            FROM nb__own_classes
+        )
+        ),
+        by_value AS (  -- Mutual information is the mean over rows of ln(P(value | class) / P(value))
+            SELECT
+                feature, value, min(rank) AS rank, count(*) AS pairs, sum(n) AS n_value,
+                sum(n * ln(n / n_class * n_all)) - n_value * ln(n_value) AS nats
+            FROM cells JOIN by_class USING (feature, class)
+            GROUP BY feature, value
+        ),
+        by_feature AS (
+            SELECT
+                feature, is_bag, by_column, count(*) AS classes, -sum(n_class / n_all * ln(n_class / n_all)) AS most,
+                -- A text of length 1 gives each of its L terms 1 / sqrt(L), and so sqrt(L) in all.
+                CASE WHEN is_scaled THEN least(rows / max(n_all), 1) ELSE 1 END AS amount, amount * row_weight AS one
+            FROM by_class JOIN traits USING (feature), overall, scale
+            GROUP BY feature, is_bag, by_column, is_scaled, rows, row_weight
+        ),
+        summed AS (
+            SELECT
+                feature, CASE WHEN by_column THEN value END AS "column", is_bag,
+                CASE WHEN is_bag
+                    THEN sum(nats - least(n_value * most, one * (classes - 1) / 2 * (1 + one * (classes + 1) / 6 / n_value))) / amount
+                    ELSE sum(nats) - one * greatest(sum(pairs - 1) - classes + 1, 0) / 2
+                END AS total
+            FROM by_value JOIN by_feature USING (feature)
+            WHERE n_value > one * (1 + 1e-9) OR rank IS NOT NULL OR is_bag
+            GROUP BY feature, "column", is_bag, amount, one, classes
+        )
+        SELECT feature, "column", CASE WHEN is_bag THEN 1 - exp(-share) ELSE least(share, 1) END AS information
+        FROM (SELECT *, greatest(total, 0) / rows / entropy AS share FROM summed, overall)) AS proven ON proven.feature = uses.feature
 )
 SELECT
-    coalesce(total, 0) AS rows,
-    correct / total AS accuracy,
-    majority / total AS baseline,
-    (SELECT avg(recall) FROM nb__per_class WHERE n > 0) AS balanced_accuracy,
-    (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
-    log_loss / total AS log_loss,
-    brier / total / 2 AS brier_score,
-(WITH ranked AS (
-            SELECT
-                class_index, coalesce(probabilities[class_index], 0) AS p,
-                sum(CASE WHEN class_index = truth THEN weight ELSE 0 END)::DOUBLE AS positives,
-                sum(weight)::DOUBLE - positives AS negatives
-            FROM (
-                SELECT *, unnest([2]) AS class_index
-                FROM nb__judged
-            )
-            GROUP BY class_index, p
-        ),
-        areas AS (
-            SELECT sum(positives * (at_or_below - negatives / 2)) / nullif(sum(positives) * sum(negatives), 0) AS area
-            FROM (SELECT *, sum(negatives) OVER (PARTITION BY class_index ORDER BY p ASC ROWS UNBOUNDED PRECEDING) AS at_or_below FROM ranked)
-            GROUP BY class_index
-        )
-        SELECT avg(area) FROM areas) AS roc_auc,
-    (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
-    decided / total AS coverage,
-    correct / nullif(decided, 0) AS decided_accuracy,
-    (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
-    (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
-    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
-FROM nb__overall;
+    name AS feature,
+    min_by(kind, (indirect, position)) AS kind,
+    CASE WHEN in_detail THEN max(weight) ELSE sum(weight ORDER BY position ASC) END AS weight,
+    least(CASE WHEN in_detail THEN sum(shown) ELSE min_by(shown, (indirect, -shown)) END, 1) AS information,
+    sum(size * column_size) AS importance
+FROM (
+    SELECT *, CASE WHEN in_detail THEN feature ELSE "column" END AS name, sum(size) OVER (PARTITION BY "column") AS column_size
+    FROM sized, (SELECT (FROM nb__detail) AS in_detail)
+)
+GROUP BY name, in_detail
+ORDER BY round(sum(size * column_size), 12) DESC, min(position) ASC'));
 
 -- One row's class
 CREATE MACRO "classify"("nb__record", "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL) AS
