@@ -9,12 +9,14 @@ from typing import Any
 
 from nbsql.data import Statistics, label_type
 from nbsql.errors import OptionError
+from nbsql.inspection import ModelTables
 from nbsql.planning import Plan
 from nbsql.scoring import Input, Scorer, fresh_scorer, read_scorer
 from nbsql.scoring.single import SingleScorer, one_row
 from nbsql.smoothing import TABLES, Tables, smooth
 from nbsql.sources import open_source
 from nbsql.sql import Column, Session, Template, find_column
+from nbsql.sql.columns import fold_case
 from nbsql.storage.format_1 import upgraded_statistics
 from nbsql.storage.metadata import Event, Metadata, read_metadata, read_stamp
 from nbsql.storage.schema import ModelSchema
@@ -50,6 +52,16 @@ class StoredModel:
         stored = Statistics.read(self.schema.member, label_type(self.plan.target))
         is_current = self.metadata.format_version > 1
         return stored if is_current else upgraded_statistics(stored, self.plan)
+
+    @property
+    def guarded_statistics(self) -> Statistics:
+        """For a lazy query, which then fails if the model has changed since."""
+        statistics = self.statistics
+        return replace(statistics, **self._guarded({"classes": statistics.classes}))
+
+    @property
+    def inspected(self) -> ModelTables:
+        return ModelTables(self.plan, self.statistics)
 
     @contextmanager
     def session(self) -> Iterator[Session]:
@@ -94,9 +106,14 @@ class StoredModel:
             rows = open_source(session, source, [*plan.columns, *target], labels=names)
         return scorer.without_evidence_from(rows.absent), Input.of(rows)
 
-    def by_training_name(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Values keyed as the model spells its columns. An unknown name is an error."""
+    def by_training_name(
+        self, values: Mapping[str, Any], ignore_extra: bool = False
+    ) -> dict[str, Any]:
+        """Values keyed as the model spells its columns. An unknown name is an error or ignored."""
         plan = self.plan
+        if ignore_extra:
+            read = {fold_case(column.name) for column in plan.columns}
+            values = {name: each for name, each in values.items() if fold_case(str(name)) in read}
         unused = [*plan.left_out, plan.target.name, *([plan.weight] if plan.weight else [])]
         known = [*plan.columns, *(Column(name, "") for name in unused)]
         return {find_column(known, n, "feature", "model").name: v for n, v in values.items()}
