@@ -56,9 +56,8 @@ def warn_of_strange_columns(
     else:
         # Drawing from a text file or a query would cost a second reading, so their first rows
         # raise the suspicion; but files are often sorted, so all rows must confirm it.
-        sample = (_sql.first if source.costly else _sql.drawn)(rows.relation, SAMPLE_ROWS)
-        found = strange(Input(sample, replace(source, costly=True)), used)
-        found = strange(rows, found)
+        drawn = Input(_sql.drawn(rows.relation, SAMPLE_ROWS), replace(source, costly=True))
+        found = strange(rows, strange(rows.first(SAMPLE_ROWS) if source.costly else drawn, used))
     for name, (unseen, out_of_range) in found.items():
         _log.warning(
             "Column %r is %s %s. Has its coding or its unit changed? See drift.",

@@ -1,6 +1,5 @@
 {# A quick look at new rows. #}
 
-{% macro first(rows, count) %} (FROM {{ rows }} LIMIT {{ count }}) {% endmacro %}
 {% macro drawn(rows, count) %} (FROM {{ rows }} USING SAMPLE {{ count }} ROWS (reservoir, 1)) {% endmacro %}
 
 {% macro strange(drift) %}
