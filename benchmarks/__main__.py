@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import accuracy, headline, importance, scale, shapes, small, sql_shapes
+from benchmarks import accuracy, drift, headline, importance, scale, shapes, small, sql_shapes
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
@@ -21,6 +21,7 @@ BENCHMARKS = {
         accuracy.flights,
         accuracy.semi_supervised,
         importance.importance,
+        drift.drift,
     )
 }
 
