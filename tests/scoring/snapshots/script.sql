@@ -100,7 +100,7 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
@@ -117,10 +117,10 @@ WITH nb__input AS NOT MATERIALIZED (
     FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
-        coalesce(r.nb__log_priors[1], 0)
+        r.nb__log_priors[1]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
-        coalesce(r.nb__log_priors[2], 0)
+        r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__looked_up AS r
@@ -128,21 +128,27 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
 ), nb__exponentiated AS NOT MATERIALIZED (  -- Leave log space; a row that no class can explain gets NULL
-    SELECT *, CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END AS nb__unnormalised
+    SELECT *, exp(r.nb__score_no - r.nb__top + 2048 - 2048) AS nb__odds_no, exp(r.nb__score_yes - r.nb__top + 2048 - 2048) AS nb__odds_yes
     FROM nb__compared AS r
 ), nb__decided AS NOT MATERIALIZED (  -- Choose the class; a tie goes to the larger prior
     SELECT *,
-        list_sum(r.nb__unnormalised) AS nb__total,
-        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END AS nb__unnormalised,
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+            + r.nb__odds_yes END AS nb__total,
+        CASE WHEN NOT r.nb__top BETWEEN -1e150 AND 1e300 THEN NULL WHEN r.nb__odds_no = 1 THEN 1 WHEN r.nb__odds_yes = 1 THEN 2 END AS nb__likeliest
+    FROM nb__exponentiated AS r
+), nb__chosen AS NOT MATERIALIZED (  -- Or choose by the threshold or the costs
+    SELECT *,
+        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN r.nb__likeliest WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
             lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
                 WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
                 WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
-                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
                 ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END AS nb__choice
-    FROM nb__exponentiated AS r
+    FROM nb__decided AS r
 )
 SELECT
     COLUMNS(lambda nb__name: NOT starts_with(nb__name COLLATE C, 'nb__')),
@@ -155,7 +161,7 @@ SELECT
     END] AS "prediction",
     CASE WHEN "positive" IS NULL THEN CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total
         ELSE r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total END AS "probability"
-FROM nb__decided AS r;
+FROM nb__chosen AS r;
 
 -- The same with every class's probability
 CREATE MACRO "predict_proba"(nb__source, "positive" := NULL, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "threshold" := NULL) AS TABLE
@@ -169,7 +175,7 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
@@ -186,10 +192,10 @@ WITH nb__input AS NOT MATERIALIZED (
     FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
-        coalesce(r.nb__log_priors[1], 0)
+        r.nb__log_priors[1]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
-        coalesce(r.nb__log_priors[2], 0)
+        r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__looked_up AS r
@@ -197,21 +203,27 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
 ), nb__exponentiated AS NOT MATERIALIZED (  -- Leave log space; a row that no class can explain gets NULL
-    SELECT *, CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END AS nb__unnormalised
+    SELECT *, exp(r.nb__score_no - r.nb__top + 2048 - 2048) AS nb__odds_no, exp(r.nb__score_yes - r.nb__top + 2048 - 2048) AS nb__odds_yes
     FROM nb__compared AS r
 ), nb__decided AS NOT MATERIALIZED (  -- Choose the class; a tie goes to the larger prior
     SELECT *,
-        list_sum(r.nb__unnormalised) AS nb__total,
-        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END AS nb__unnormalised,
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+            + r.nb__odds_yes END AS nb__total,
+        CASE WHEN NOT r.nb__top BETWEEN -1e150 AND 1e300 THEN NULL WHEN r.nb__odds_no = 1 THEN 1 WHEN r.nb__odds_yes = 1 THEN 2 END AS nb__likeliest
+    FROM nb__exponentiated AS r
+), nb__chosen AS NOT MATERIALIZED (  -- Or choose by the threshold or the costs
+    SELECT *,
+        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN r.nb__likeliest WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
             lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
                 WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
                 WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
-                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
                 ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END AS nb__choice
-    FROM nb__exponentiated AS r
+    FROM nb__decided AS r
 )
 SELECT
     COLUMNS(lambda nb__name: NOT starts_with(nb__name COLLATE C, 'nb__')),
@@ -226,7 +238,7 @@ SELECT
         ELSE r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total END AS "probability",
     MAP(list_select((['no', 'yes']), '[1,2]'::BIGINT[]),
         list_select(list_transform(r.nb__unnormalised, lambda nb__each: nb__each / r.nb__total), '[1,2]'::BIGINT[])) AS "probabilities"
-FROM nb__decided AS r;
+FROM nb__chosen AS r;
 
 -- The same with the scores
 CREATE MACRO "predict_scores"(nb__source, "positive" := NULL, "priors" := NULL, "k" := NULL) AS TABLE
@@ -240,7 +252,7 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
@@ -257,10 +269,10 @@ WITH nb__input AS NOT MATERIALIZED (
     FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
-        coalesce(r.nb__log_priors[1], 0)
+        r.nb__log_priors[1]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
-        coalesce(r.nb__log_priors[2], 0)
+        r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__looked_up AS r
@@ -268,10 +280,14 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
 ), nb__exponentiated AS NOT MATERIALIZED (  -- Leave log space; a row that no class can explain gets NULL
-    SELECT *, CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END AS nb__unnormalised
+    SELECT *, exp(r.nb__score_no - r.nb__top + 2048 - 2048) AS nb__odds_no, exp(r.nb__score_yes - r.nb__top + 2048 - 2048) AS nb__odds_yes
     FROM nb__compared AS r
 ), nb__decided AS NOT MATERIALIZED (  -- Choose the class; a tie goes to the larger prior
-    SELECT *, list_sum(r.nb__unnormalised) AS nb__total, list_position(r.nb__unnormalised, 1) AS nb__choice
+    SELECT *,
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END AS nb__unnormalised,
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+            + r.nb__odds_yes END AS nb__total,
+        CASE WHEN NOT r.nb__top BETWEEN -1e150 AND 1e300 THEN NULL WHEN r.nb__odds_no = 1 THEN 1 WHEN r.nb__odds_yes = 1 THEN 2 END AS nb__choice
     FROM nb__exponentiated AS r
 )
 SELECT
@@ -294,7 +310,7 @@ WITH nb__input AS NOT MATERIALIZED (
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
@@ -310,8 +326,8 @@ nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
             (coalesce(
                 list_position(['rain', 'sunny'], r.nb__level_outlook)::BIGINT,
                 CASE WHEN r.nb__level_outlook IS NULL THEN 3 END,
-                ('[1,2]'::BIGINT[])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)],
-                3))::VARCHAR
+                ('[1,2]'::BIGINT[])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), decode(unhex('efbc90efbc91efbc92efbc93efbc94efbc95efbc96efbc97efbc98efbc99efbd81efbd82efbd83efbd84efbd85efbd86efbd87efbd88efbd89efbd8aefbd8befbd8cefbd8defbd8eefbd8fefbd90efbd91efbd92efbd93efbd94efbd95efbd96efbd97efbd98efbd99efbd9ac2a0')), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)],
+                4))::VARCHAR
         ]) COLLATE C AS value
     FROM nb__rows AS r
 ), nb__known AS (  -- Their log-probabilities, as a list over the classes that have one
@@ -412,7 +428,7 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp,
         CASE
@@ -437,10 +453,10 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
-        coalesce(r.nb__log_priors[1], 0)
+        r.nb__log_priors[1]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
-        coalesce(r.nb__log_priors[2], 0)
+        r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__looked_up AS r
@@ -448,21 +464,27 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
 ), nb__exponentiated AS NOT MATERIALIZED (  -- Leave log space; a row that no class can explain gets NULL
-    SELECT *, CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END AS nb__unnormalised
+    SELECT *, exp(r.nb__score_no - r.nb__top + 2048 - 2048) AS nb__odds_no, exp(r.nb__score_yes - r.nb__top + 2048 - 2048) AS nb__odds_yes
     FROM nb__compared AS r
 ), nb__decided AS NOT MATERIALIZED (  -- Choose the class; a tie goes to the larger prior
     SELECT *,
-        list_sum(r.nb__unnormalised) AS nb__total,
-        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END AS nb__unnormalised,
+        CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+            + r.nb__odds_yes END AS nb__total,
+        CASE WHEN NOT r.nb__top BETWEEN -1e150 AND 1e300 THEN NULL WHEN r.nb__odds_no = 1 THEN 1 WHEN r.nb__odds_yes = 1 THEN 2 END AS nb__likeliest
+    FROM nb__exponentiated AS r
+), nb__chosen AS NOT MATERIALIZED (  -- Or choose by the threshold or the costs
+    SELECT *,
+        CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN r.nb__likeliest WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
             lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
                 WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
                 WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
-                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
                 ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END AS nb__choice
-    FROM nb__exponentiated AS r
+    FROM nb__decided AS r
 ),
 nb__judged AS MATERIALIZED (  -- Each row's label beside its prediction
     SELECT
@@ -479,7 +501,7 @@ nb__judged AS MATERIALIZED (  -- Each row's label beside its prediction
     END AS decided,
         CASE WHEN "costs" IS NULL AND "threshold" IS NULL  THEN 1 ELSE r.nb__unnormalised[r.nb__choice] END / r.nb__total AS confidence,
         list_transform(r.nb__unnormalised, lambda nb__each: nb__each / r.nb__total) AS probabilities
-    FROM nb__decided AS r
+    FROM nb__chosen AS r
     WHERE nb__actual IS NOT NULL AND nb__counts_as > 0
 ),
 nb__metrics AS (WITH nb__groups AS MATERIALIZED (
@@ -620,7 +642,7 @@ WITH nb__read AS MATERIALIZED (  -- Read each column as training did
         0 AS nb__class, greatest(coalesce(nb__counts_as, 1e0), 0) AS nb__weight,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
-                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__weighted AS r
@@ -1130,11 +1152,11 @@ ORDER BY round(sum(size * column_size), 12) DESC, min(position) ASC'));
 
 -- One row's class
 CREATE MACRO "classify"("nb__record", "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL) AS
-list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(
+list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(
     [struct_pack(
         nb__level_outlook := "nb__record"['outlook']::VARCHAR COLLATE C,
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
-                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', "nb__record"['temp'], '''.')) END
     )],
@@ -1151,31 +1173,40 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
             ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END
     )),
     lambda r: struct_pack(
-        nb__score_no := coalesce(r.nb__log_priors[1], 0)
+        nb__score_no := r.nb__log_priors[1]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END,
-        nb__score_yes := coalesce(r.nb__log_priors[2], 0)
+        nb__score_yes := r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
     )),
     lambda r: struct_pack(
-        nb__scores := [r.nb__score_no, r.nb__score_yes],
+        nb__score_no := r.nb__score_no,
+        nb__score_yes := r.nb__score_yes,
         nb__top := greatest(r.nb__score_no, r.nb__score_yes)
     )),
     lambda r: struct_pack(
-        nb__unnormalised := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END
+        nb__top := r.nb__top,
+        nb__odds_no := exp(r.nb__score_no - r.nb__top + 2048 - 2048),
+        nb__odds_yes := exp(r.nb__score_yes - r.nb__top + 2048 - 2048)
+    )),
+    lambda r: struct_pack(
+        nb__unnormalised := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END,
+        nb__total := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+            + r.nb__odds_yes END,
+        nb__likeliest := CASE WHEN NOT r.nb__top BETWEEN -1e150 AND 1e300 THEN NULL WHEN r.nb__odds_no = 1 THEN 1 WHEN r.nb__odds_yes = 1 THEN 2 END
     )),
     lambda r: struct_pack(
         nb__unnormalised := r.nb__unnormalised,
-        nb__total := list_sum(r.nb__unnormalised),
-        nb__choice := CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN list_position(r.nb__unnormalised, 1) WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
+        nb__total := r.nb__total,
+        nb__choice := CASE WHEN "threshold" IS NULL THEN CASE WHEN "costs" IS NULL THEN r.nb__likeliest WHEN r.nb__unnormalised IS NOT NULL THEN list_grade_up(list_transform(
             list_transform(range(1, CASE WHEN "costs" IS NULL THEN 1 ELSE 3 END), lambda nb__predicted: list_transform(range(1, 3), lambda nb__truth: coalesce(
                 list_transform(map_values("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__listed: map_values(nb__listed)[list_position(list_transform(map_keys(nb__listed), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__predicted)])[list_position(list_transform(map_keys("costs"::MAP(VARCHAR, MAP(VARCHAR, DOUBLE))), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: costs names ''', nb__key, ''', which is not a class.')))), nb__truth)],
                 (nb__truth <> nb__predicted)::DOUBLE))),
             lambda nb__costs: round(list_sum(list_transform(nb__costs, lambda nb__cost, nb__i: nb__cost * r.nb__unnormalised[nb__i])), 11)), 'ASC')[1] END
                 WHEN "positive" IS NULL OR "costs" IS NOT NULL THEN error('nbsql: threshold needs positive, the class that it is for, and cannot go with costs.')
                 WHEN "threshold" NOT BETWEEN 0 AND 1 THEN error('nbsql: threshold must be from 0 to 1.')
-                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / list_sum(r.nb__unnormalised) >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
+                WHEN r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))] / r.nb__total >= "threshold" THEN coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.')))
                 ELSE list_filter(list_grade_up(r.nb__unnormalised, 'DESC'), lambda nb__i: nb__i <> coalesce(list_position((['no', 'yes']), try_cast("positive" AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', "positive", ''', which is not a class.'))))[1] END
     )),
     lambda r: (['no', 'yes'])[CASE
@@ -1192,7 +1223,7 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     [struct_pack(
         nb__level_outlook := "nb__record"['outlook']::VARCHAR COLLATE C,
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
-                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '...', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+                    WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', "nb__record"['temp'], '''.')) END,
         nb__positive := "nb__label"
@@ -1213,26 +1244,30 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     )),
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
-        nb__score_no := coalesce(r.nb__log_priors[1], 0)
+        nb__score_no := r.nb__log_priors[1]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END,
-        nb__score_yes := coalesce(r.nb__log_priors[2], 0)
+        nb__score_yes := r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
     )),
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
-        nb__scores := [r.nb__score_no, r.nb__score_yes],
+        nb__score_no := r.nb__score_no,
+        nb__score_yes := r.nb__score_yes,
         nb__top := greatest(r.nb__score_no, r.nb__score_yes)
     )),
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
-        nb__unnormalised := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN list_transform(r.nb__scores, lambda nb__score: exp(nb__score - r.nb__top + 2048 - 2048)) END
+        nb__top := r.nb__top,
+        nb__odds_no := exp(r.nb__score_no - r.nb__top + 2048 - 2048),
+        nb__odds_yes := exp(r.nb__score_yes - r.nb__top + 2048 - 2048)
     )),
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
-        nb__unnormalised := r.nb__unnormalised,
-        nb__total := list_sum(r.nb__unnormalised)
+        nb__unnormalised := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END,
+        nb__total := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+            + r.nb__odds_yes END
     )),
     lambda r: CASE WHEN r.nb__positive IS NULL THEN 1 / r.nb__total
             ELSE r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast(r.nb__positive AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', r.nb__positive, ''', which is not a class.')))] / r.nb__total END)[1];
