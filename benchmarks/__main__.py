@@ -2,13 +2,24 @@
 
 import click
 
-from benchmarks import accuracy, drift, headline, importance, scale, shapes, small, sql_shapes
+from benchmarks import (
+    accuracy,
+    drift,
+    everyday,
+    headline,
+    importance,
+    scale,
+    shapes,
+    small,
+    sql_shapes,
+)
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
         headline.tabular,
         headline.text,
+        everyday.everyday,
         small.small,
         shapes.shapes,
         shapes.real_text,

@@ -49,24 +49,23 @@ def run_cli(*arguments: object) -> None:
     subprocess.run(command, check=True, capture_output=True)
 
 
-def public_sets(kind: str) -> list[tuple[str, str, str, str]]:
+def public_sets(kind: str, folder: str = "data") -> list[tuple[str, str, str, str]]:
     """(name, target, training file, test file) of the shared data, if that is present."""
-    catalog = SHARED / "data" / "catalog.csv"
+    catalog = SHARED / folder / "catalog.csv"
     if not catalog.exists():
         print(f"Skipped the {kind} sets: put the shared data at ../shared or set NBSQL_SHARED.\n")
         return []
     with catalog.open() as file:
         rows = [row for row in csv.DictReader(file) if row["kind"] == kind]
-    folder = catalog.parent
+    files = f"{catalog.parent}/{{}}.{{}}.parquet".format
     return [
-        (name, row["target"], f"{folder}/{name}.train.parquet", f"{folder}/{name}.test.parquet")
-        for row in rows
-        if (name := row["name"])
+        (r["name"], r["target"], files(r["name"], "train"), files(r["name"], "test")) for r in rows
     ]
 
 
 def versus(ours: float, theirs: float) -> str:
-    return f"{ours:.2f} s ({theirs / ours:.1f}x)"
+    ratio = theirs / ours
+    return f"{seconds(ours)} ({ratio:.{1 if ratio >= 1 else 2}f}x)"
 
 
 def seconds(time_taken: float) -> str:

@@ -24,7 +24,7 @@ def _cases() -> list[Case]:
     mixed, texts = table(1_000_000, 5), text(50_000, 12)
     wide = table(30_000, 50, (), 100)
     heavy, classes = table(100_000, 120, data.LEVELS[:9], 9), text(5_000, 1_000, 12, 20_000)
-    written = dict.fromkeys(("_MOST_WRITTEN_TERMS", "_MOST_WRITTEN_NUMBERS"), 1e99)
+    written = dict.fromkeys(("_MOST_WRITTEN_TERMS", "_MOST_WRITTEN_PRODUCTS"), 1e99)
     dense = dict.fromkeys(("_MOST_WIDE_CLASSES", "_MOST_FILLER_NUMBERS"), 1e99)
     unrestricted = {"_ROWS_PER_PAIR_TO_RESTRICT": 0.0}
     return [

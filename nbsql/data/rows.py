@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from nbsql.data.casts import Cast, Variable
-from nbsql.sql import Column, Session, Sql, Template, find_column, identifier
+from nbsql.sql import Column, Session, Sql, Template, identifier
+from nbsql.sql.columns import ColumnIndex
 
 _sql = Template("data/rows")
 
@@ -29,7 +30,8 @@ class WeightedRows:
 
     def variables(self, casts: Iterable[Cast]) -> list[Variable]:
         """The casts as working columns over these rows."""
-        given = {cast: find_column(self.columns, cast.column.name, "feature") for cast in casts}
+        index = ColumnIndex(self.columns)
+        given = {cast: index.find(cast.column.name, "feature") for cast in casts}
         return [
             cast.of(identifier(column.name), column, to_group=True)
             for cast, column in given.items()

@@ -98,7 +98,7 @@ class Formula:
 
 Term = Lookup | Amount | Bag | Measurement | Formula
 
-Step = Literal["read", "found", "combined", "routed", "looked_up", "gathered"]
+Step = Literal["given", "read", "found", "combined", "routed", "looked_up", "gathered"]
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ from nbsql.errors import DataError
 from nbsql.limits import check_limit
 from nbsql.sources import Source
 from nbsql.sql import Column, Session, Sql, Template, find_column, literal
+from nbsql.sql.columns import ColumnIndex
 
 _sql = Template("planning/training_set")
 
@@ -71,7 +72,8 @@ class Roles:
     def read(self, session: Session, source: Source) -> TrainingSet:
         """The source's rows, with labels in the type of `target`."""
         label_type(self.target)
-        given = [find_column(source.columns, column.name, "feature") for column in self.columns]
+        index = ColumnIndex(source.columns)
+        given = [index.find(column.name, "feature") for column in self.columns]
         check_unreserved(given)
         label, weighted = find_column(source.columns, self.target.name, "target"), bool(self.weight)
         position = None if source.costly else source.position

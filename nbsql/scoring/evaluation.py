@@ -45,8 +45,6 @@ class Evaluation:
     brier_score: float
     roc_auc: float | None
     """With more than two classes, the mean of each class's against the rest."""
-    average_precision: float | None
-    """Of the class `positive`; or where there is none, the mean of each class's."""
     calibration_error: float
     coverage: float
     """The share of rows that were decided."""
@@ -56,6 +54,8 @@ class Evaluation:
     confusion: dict[Any, Counter[Any]] = field(repr=False)
     """`confusion[actual][predicted]`. Undetermined rows are under None."""
     calibration: list[CalibrationBin] = field(repr=False)
+    average_precision: float | None
+    """Of the class `positive`; or where there is none, the mean of each class's."""
     positive: Any = field(default=None, repr=False)
     """The class that was named, or else the rarer of two."""
 
@@ -143,7 +143,7 @@ def evaluate(session: Session, scoring: Scoring, weight: Sql | None, positive: A
 
 def run_evaluation(session: Session, query: Sql) -> Evaluation:
     """Fetch the row that `evaluation_query` gives."""
-    *metrics, per_class, cells, calibration = session.rows(query)[0]
+    *metrics, per_class, cells, calibration, average_precision = session.rows(query)[0]
     if not metrics[0]:
         raise DataError("There are no rows with a label to evaluate on.")
     confusion: dict[Any, Counter[Any]] = defaultdict(Counter)
@@ -154,7 +154,7 @@ def run_evaluation(session: Session, query: Sql) -> Evaluation:
         dict(confusion),
         [CalibrationBin(**each) for each in calibration],
     )
-    return Evaluation(*[plain_count(metrics[0]), *metrics[1:], *tables])
+    return Evaluation(*[plain_count(metrics[0]), *metrics[1:], *tables, average_precision])
 
 
 def plain_count(rows: float) -> Any:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from nbsql.data import WeightedRows
 from nbsql.data.casts import check_unreserved
 from nbsql.errors import ColumnError, OptionError
 from nbsql.sources import Source
-from nbsql.sql import Column, Sql, Template, find_column, identifier, literal
-from nbsql.sql.columns import fold_case
+from nbsql.sql import Column, Sql, Template, identifier, literal
+from nbsql.sql.columns import ColumnIndex, fold_case
 from nbsql.sql.fragments import RESERVED_PREFIX
 
 _sql = Template("scoring/steps")
@@ -26,6 +27,9 @@ class Input:
 
     is_ascii: bool = False
     """Whether every text is known to be."""
+
+    defers: bool = False
+    """In a table macro: whether the model's part stays text until it is called."""
 
     @classmethod
     def of(cls, source: Source) -> "Input":
@@ -58,7 +62,7 @@ class Input:
             return Sql(f"{self.record}[{literal(trained.name)}]"), None
         if self.source is None:
             return Sql(f"r.{identifier(trained.name)}"), None
-        given = find_column(self.source.columns, trained.name, role)
+        given = self._columns.find(trained.name, role)
         return self.source.value(given), None if given.name in self.source.parsed else given
 
     @property
@@ -67,6 +71,10 @@ class Input:
         if self.source is None:
             return None
         return [each.name for each in self.source.columns if each.name not in self.source.absent]
+
+    @cached_property
+    def _columns(self) -> ColumnIndex:
+        return ColumnIndex(self.source.columns if self.source else ())
 
 
 def check_free(outputs: Collection[str], kept: Collection[str] | None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from nbsql.data import Variable
 from nbsql.kinds.aggregates import Bag
@@ -69,7 +70,8 @@ class Scoring:
         deciding = deciding_steps(
             self.scorer.classes, summing[-1].variables, self.decision, self.shape.is_for_people
         )
-        return [self.read(), *summing, *deciding]
+        given = int(summing[0].label == "given")
+        return [*summing[:given], self.read(), *summing[given:], *deciding]
 
     def _summing_steps(self, scope: Scope) -> list[Step]:
         """Each group of joined terms gives a list by class, which is then one inlined term."""
@@ -85,7 +87,7 @@ class Scoring:
             feature = replace(group[0][0], weight=1.0) if group is together else group[0][0]
             sums = Variable(f"sum{label}", Sql()).ref
             own.append((feature, Formula(partial(_inlined.element, sums))))
-        scores = self._inline(own, scope)
+        scores = self._inline(own, scope, "looked_up" if joined or shape.is_correlated else "given")
 
         steps = steps_of(scope, "found", "combined", "routed")
         if len(joined) > 1 and steps:  # Or each would work these steps out again.
@@ -96,15 +98,16 @@ class Scoring:
             for group, label in zip(groups, labels, strict=True)
         }
         return [
+            *steps_of(scope, "given"),
             *steps,
             *_joining_steps(found, steps_of(scope, "looked_up")),
             *steps_of(scope, "gathered"),
             Step("scored", scores),
         ]
 
-    def _inline(self, terms: Terms, scope: Scope) -> list[Variable]:
+    def _inline(self, terms: Terms, scope: Scope, step: Any) -> list[Variable]:
         log_priors = given_log_priors(self.scorer.classes, self.decision)
-        log_priors = log_priors and scope.define("looked_up", "log_priors", log_priors)
+        log_priors = log_priors and scope.define(step, "log_priors", log_priors)
         return inline(self.shape, terms, scope, log_priors)
 
     def _join(self, group: Terms, label: str, rows: Sql) -> Sums:

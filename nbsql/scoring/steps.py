@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from nbsql.data import Variable
@@ -14,6 +15,7 @@ from nbsql.sql.fragments import working_name
 _sql = Template("scoring/steps")
 
 _HEADINGS = {
+    "given": "Take the priors that the caller gave",
     "read": "Read each column as training did",
     "found": "Find each feature's value",
     "combined": "Combine the columns of features that have several",
@@ -27,6 +29,8 @@ _HEADINGS = {
     "decided": "Choose the class; a tie goes to the larger prior",
     "chosen": "Or choose by the threshold or the costs",
 }
+
+_WITH_OPTIONS = ("given", "compared", "exponentiated", "decided", "chosen")
 
 _REFERENCE = re.compile(r'(?=\br\.(nb__\w+|"(?:[^"]|"")+"))')
 
@@ -97,7 +101,17 @@ def as_ctes(
     first = None
     if numbered or refused:
         first = _sql.input(rows.relation, numbered, position, refused, joins or spread)
-    return Chain(_sql.chain(rows.relation, first, spread, steps), steps[-1].name, numbered)
+    earlier = working_name("input") if first else rows.relation
+    ctes = [first] if first else []
+    if spread:
+        ctes.append(_sql.spread())
+        earlier = working_name("spread")
+    for has_options, group in groupby(steps, lambda step: step.label in _WITH_OPTIONS):
+        run = list(group)
+        defers = rows.defers and not (has_options or joins)
+        ctes.append((_sql.deferred_steps if defers else _sql.steps)(earlier, run))
+        earlier = run[-1].name
+    return Chain(_sql.chain(ctes), earlier, numbered)
 
 
 def as_expression(steps: Sequence[Step], result: Sql) -> Sql:

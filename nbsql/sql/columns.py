@@ -45,13 +45,22 @@ def fold_case(name: str) -> bytes:
     return name.encode().lower()
 
 
+class ColumnIndex:
+    """Columns by name, for finding many."""
+
+    def __init__(self, columns: Iterable[Column]) -> None:
+        self._columns = list(columns)
+        self._by_name = {fold_case(column.name): column for column in reversed(self._columns)}
+
+    def find(self, name: str, role: str = "column", place: str = "source") -> Column:
+        """The column of that name, or an error that says what it was wanted for."""
+        if column := self._by_name.get(fold_case(str(name))):
+            return column
+        hint = suggestion(str(name), (column.name for column in self._columns))
+        raise ColumnError(f"The {role} {name!r} is not in the {place}. {hint}")
+
+
 def find_column(
     columns: Iterable[Column], name: str, role: str = "column", place: str = "source"
 ) -> Column:
-    """The column of that name, or an error that says what it was wanted for."""
-    columns, wanted = list(columns), fold_case(str(name))
-    for column in columns:
-        if fold_case(column.name) == wanted:
-            return column
-    hint = suggestion(str(name), (column.name for column in columns))
-    raise ColumnError(f"The {role} {name!r} is not in the {place}. {hint}")
+    return ColumnIndex(columns).find(name, role, place)

@@ -125,6 +125,14 @@ def indented(fragment: Sql, spaces: int = 4) -> Sql:
     return Sql(_LINE_END_OR_QUOTED.sub(lambda m: m[0] + margin if m[1] else m[0], fragment))
 
 
+def as_text(query: Sql) -> Sql:
+    """A query as a string for `query()`, in dollar quotes so that it still reads as SQL."""
+    quote = "$sql$"
+    while quote in checked(query):
+        quote = f"{quote[:-1]}_$"
+    return Sql(f"{quote}\n{query}\n{quote}")
+
+
 def comment(text: str) -> Sql:
     """A comment to the end of the line, which no character in the text can end early."""
     return Sql("-- " + "".join(each if each.isprintable() else " " for each in text))

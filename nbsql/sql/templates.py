@@ -70,6 +70,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         name=fragments.identifier,
+        as_text=fragments.as_text,
         comment=fragments.comment,
         indent=fragments.indented,
         value=fragments.literal,

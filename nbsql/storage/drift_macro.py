@@ -17,7 +17,4 @@ def drift_macro(schema: ModelSchema, scorer: Scorer) -> tuple[list[str], Sql]:
     tables = {name: working_name(f"own_{name}") for name in COLUMNS}
     rows, weight = Input(working_name("weighted")), working_name("counts_as")
     query = drift_query(watches(scorer), rows, weight, Statistics(**tables), _sql.learnt_rows())
-    quote = "$drift$"
-    while quote in query:
-        quote = f"{quote[:-1]}_$"
-    return ["weight", "database"], _sql.body(schema.name, tables, query, Sql(quote))
+    return ["weight", "database"], _sql.body(schema.name, tables, query)

@@ -37,14 +37,16 @@ _EXPLAINING = ("keep", "detail", *_REASONS)
 
 def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sql]:
     """Each macro stands alone: one cannot call another once the file is attached elsewhere."""
-    rows, classes = Input(_sql.source()), scorer.classes
+    rows, classes = Input(_sql.source(), defers=True), scorer.classes
     for_tables, for_rows = Scoring(scorer, rows), Scoring(scorer, rows, purpose="a scalar macro")
 
     def table(name: str, purpose: str, options: Sequence[str], body: Sql) -> Sql:
         return _sql.table_macro(schema.member(name), purpose, options, body)
 
     def predicting(name: str, purpose: str, options: Sequence[str], outputs: Outputs) -> Sql:
-        scoring = replace(for_tables, decision=_decision(options))
+        # The one that is called most is parsed once, and not for each call.
+        own_rows = replace(rows, defers=name != "predict")
+        scoring = replace(for_tables, rows=own_rows, decision=_decision(options))
         return table(name, purpose, options, prediction_query(scoring, outputs))
 
     scores = Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
@@ -89,7 +91,7 @@ def _importance(schema: ModelSchema, plan: Plan, scorer: Scorer) -> Sql:
     own = {name: working_name(f"own_{name}") for name in COLUMNS}
     tables = ModelTables(plan, Statistics.read(own.__getitem__, scorer.classes.stored_type))
     query = importance_query(tables, scorer, _drift.learnt_rows(), _sql.detail())
-    return _sql.importance(schema, own, str(query))
+    return _sql.importance(schema, own, query)
 
 
 def _scalar(

@@ -15,8 +15,8 @@ from nbsql.scoring import Input, Scorer, fresh_scorer, read_scorer
 from nbsql.scoring.single import SingleScorer, one_row
 from nbsql.smoothing import TABLES, Tables, smooth
 from nbsql.sources import open_source
-from nbsql.sql import Column, Session, Template, find_column
-from nbsql.sql.columns import fold_case
+from nbsql.sql import Column, Session, Template
+from nbsql.sql.columns import ColumnIndex, fold_case
 from nbsql.storage.format_1 import upgraded_statistics
 from nbsql.storage.metadata import Event, Metadata, read_metadata, read_stamp
 from nbsql.storage.schema import ModelSchema
@@ -115,8 +115,8 @@ class StoredModel:
             read = {fold_case(column.name) for column in plan.columns}
             values = {name: each for name, each in values.items() if fold_case(str(name)) in read}
         unused = [*plan.left_out, plan.target.name, *([plan.weight] if plan.weight else [])]
-        known = [*plan.columns, *(Column(name, "") for name in unused)]
-        return {find_column(known, n, "feature", "model").name: v for n, v in values.items()}
+        known = ColumnIndex([*plan.columns, *(Column(name, "") for name in unused)])
+        return {known.find(n, "feature", "model").name: v for n, v in values.items()}
 
     def save(
         self, session: Session, plan: Plan, statistics: Statistics, history: Sequence[Event]

@@ -84,13 +84,14 @@ SELECT
     (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
     log_loss / total AS log_loss,
     brier / total / CASE WHEN {{ count }} = 2 THEN 2 ELSE 1 END AS brier_score,
-    {% if roc_auc %}roc_auc, average_precision{% else %}NULL::DOUBLE AS roc_auc, NULL::DOUBLE AS average_precision{% endif %},
+    {% if not roc_auc %}NULL::DOUBLE AS {% endif %}roc_auc,
     (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
     decided / total AS coverage,
     correct / nullif(decided, 0) AS decided_accuracy,
     (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
     (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
-    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
+    (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration,
+    {% if not roc_auc %}NULL::DOUBLE AS {% endif %}average_precision
 FROM nb__overall{% if roc_auc %}, nb__ranking{% endif %}
 
 {% endmacro %}

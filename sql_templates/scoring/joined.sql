@@ -97,6 +97,7 @@ SELECT *, {{ stored_key }} AS key, NULL::BIGINT AS "column" FROM (
 {% endmacro %}
 
 {% macro indexed(table) %}
+SELECT unnest(packed::STRUCT(feature VARCHAR, key VARCHAR, idf DOUBLE, base DOUBLE, classes BIGINT[], log_ps DOUBLE[], "column" BIGINT))
 FROM {{ table }} SEMI JOIN nb__values ON id = hash(nb__values.feature, nb__values.value)
 {% endmacro %}
 

@@ -1,13 +1,28 @@
 {# Rows go through steps, each of which adds working columns to the row `r`. #}
 {% from "data/casts.sql" import define %}
 
-{# Reading the input twice makes DuckDB store it, and all threads share a stored result.
-   A cross join would build the constants only once, but under a filter it loses the rows' order. #}
-{% macro chain(relation, input, spread, steps) %}
-WITH {% if input %}{{ input }}, {% endif %}
-{% if spread %}nb__spread AS NOT MATERIALIZED (FROM nb__input WHERE (SELECT count(*) FROM nb__input) > 0), {% endif %}
-{% for step in steps %}
-{% set earlier = loop.previtem.name if not loop.first else sql("nb__spread") if spread else sql("nb__input") if input else relation %}
+{% macro chain(ctes) %} WITH {{ ctes | join }} {% endmacro %}
+
+{# Reading the input twice makes DuckDB store it, and all threads share a stored result. #}
+{% macro spread() %}
+nb__spread AS NOT MATERIALIZED (FROM nb__input WHERE (SELECT count(*) FROM nb__input) > 0)
+{% endmacro %}
+
+{# Text that seems to depend on a macro's parameter is parsed when that is called, not in every fit. #}
+{% macro deferred(query, parameter=sql("nb__source")) %}
+FROM query(concat(CASE WHEN {{ parameter }} ISNULL THEN ' ' END, {{ query | as_text }}))
+{% endmacro %}
+
+{% macro deferred_steps(relation, run) %}
+{% set query %}WITH {{ steps(relation, run) }}
+FROM {{ run[-1].name }}{% endset %}
+{{ run[-1].name }} AS NOT MATERIALIZED ({{ deferred(query) }})
+{% endmacro %}
+
+{# A cross join would build the constants only once, but under a filter it loses the rows' order. #}
+{% macro steps(relation, run) %}
+{% for step in run %}
+{% set earlier = relation if loop.first else loop.previtem.name %}
 {% for cte in step.before %}{{ cte }}, {% endfor %}
 {{ step.name }} AS {% if not step.is_stored %}NOT {% endif %}MATERIALIZED (  {{ step.heading | comment }}
 {% set kept %}*{% if step.held %} EXCLUDE ({{ step.held | map(attribute="name") | join }}){% endif %}{% endset %}

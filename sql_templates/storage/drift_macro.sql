@@ -1,6 +1,8 @@
 {# A macro finds tables on its caller's search path, where another file's model of the same name
    could stand in for its own. Then the caller must name the database. #}
 
+{% from "scoring/steps.sql" import deferred %}
+
 {% macro quoted(name) %} '"' || replace({{ name }}, '"', '""') || '"' {% endmacro %}
 
 {% macro own(schema, table) %}
@@ -22,14 +24,11 @@ nb__learnt_rows AS (
 )
 {% endmacro %}
 
-{# As text, the comparison is parsed when it is called, and not by every fit. #}
-{% macro body(schema, tables, comparison, quote) %}
+{% macro body(schema, tables, comparison) %}
 WITH nb__given AS NOT MATERIALIZED (FROM query_table(nb__source)),
 nb__weighted AS NOT MATERIALIZED (
     FROM query(concat('SELECT *, ', coalesce({{ quoted(sql("weight")) }}, '1'), '::DOUBLE AS nb__counts_as FROM nb__given'))
 ),
 {{ own_tables(schema, tables) }}
-FROM query({{ quote }}
-{{ comparison }}
-{{ quote }})
+{{ deferred(comparison) }}
 {% endmacro %}

@@ -1,4 +1,5 @@
 {# The stored macros. Their bodies come from scoring/. #}
+{% from "scoring/steps.sql" import deferred %}
 {% from "storage/drift_macro.sql" import own_tables %}
 
 {% macro table_macro(name, purpose, options, body) %}
@@ -13,14 +14,12 @@ CREATE MACRO {{ name }}({{ required | join }}{{ optional(options) }}) AS
 {{ body }}
 {% endmacro %}
 
-{# The query is text that seems to depend on an option, so DuckDB parses it when it is called, and
-   not in every fit. #}
 {% macro importance(schema, tables, query) %}
 -- The input columns, by how much the model uses each
 CREATE MACRO {{ schema.member("importance") }}(detail := NULL, database := NULL) AS TABLE
 WITH {{ own_tables(schema.name, tables) }},
 nb__detail AS (SELECT {{ is_set("detail") }})
-FROM query(concat(left(database, 0), {{ query | value }}))
+{{ deferred(query, sql("database")) }}
 {% endmacro %}
 
 {% macro detail() %} (FROM nb__detail) {% endmacro %}

@@ -96,6 +96,12 @@ WITH nb__input AS NOT MATERIALIZED (
         ELSE 'true' END)::BOOLEAN) FROM query_table(nb__source) WHERE current_setting('preserve_insertion_order')
     UNION ALL
     (FROM query_table(nb__source) WHERE NOT current_setting('preserve_insertion_order') ORDER BY row_number() OVER () ASC)
+), nb__given AS NOT MATERIALIZED (  -- Take the priors that the caller gave
+    SELECT *,
+        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
+            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
+            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
+    FROM nb__input AS r
 ), nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
@@ -103,18 +109,12 @@ WITH nb__input AS NOT MATERIALIZED (
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
-    FROM nb__input AS r
+    FROM nb__given AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
         CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
             ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
-), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
-    SELECT *,
-        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
-            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
-            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
-    FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
@@ -123,7 +123,7 @@ WITH nb__input AS NOT MATERIALIZED (
         r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
-    FROM nb__looked_up AS r
+    FROM nb__found AS r
 ), nb__compared AS NOT MATERIALIZED (  -- Find the best score
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
@@ -171,25 +171,26 @@ WITH nb__input AS NOT MATERIALIZED (
         ELSE 'true' END)::BOOLEAN) FROM query_table(nb__source) WHERE current_setting('preserve_insertion_order')
     UNION ALL
     (FROM query_table(nb__source) WHERE NOT current_setting('preserve_insertion_order') ORDER BY row_number() OVER () ASC)
-), nb__read AS NOT MATERIALIZED (  -- Read each column as training did
+), nb__given AS NOT MATERIALIZED (  -- Take the priors that the caller gave
+    SELECT *,
+        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
+            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
+            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
+    FROM nb__input AS r
+), nb__scored AS NOT MATERIALIZED (FROM query(concat(CASE WHEN nb__source ISNULL THEN ' ' END, $sql$
+WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
-    FROM nb__input AS r
+    FROM nb__given AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
         CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
             ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
-), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
-    SELECT *,
-        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
-            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
-            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
-    FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
@@ -198,8 +199,10 @@ WITH nb__input AS NOT MATERIALIZED (
         r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
-    FROM nb__looked_up AS r
-), nb__compared AS NOT MATERIALIZED (  -- Find the best score
+    FROM nb__found AS r
+)
+FROM nb__scored
+$sql$))), nb__compared AS NOT MATERIALIZED (  -- Find the best score
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
 ), nb__exponentiated AS NOT MATERIALIZED (  -- Leave log space; a row that no class can explain gets NULL
@@ -248,25 +251,26 @@ WITH nb__input AS NOT MATERIALIZED (
         ELSE 'true' END)::BOOLEAN) FROM query_table(nb__source) WHERE current_setting('preserve_insertion_order')
     UNION ALL
     (FROM query_table(nb__source) WHERE NOT current_setting('preserve_insertion_order') ORDER BY row_number() OVER () ASC)
-), nb__read AS NOT MATERIALIZED (  -- Read each column as training did
+), nb__given AS NOT MATERIALIZED (  -- Take the priors that the caller gave
+    SELECT *,
+        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
+            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
+            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
+    FROM nb__input AS r
+), nb__scored AS NOT MATERIALIZED (FROM query(concat(CASE WHEN nb__source ISNULL THEN ' ' END, $sql$
+WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
-    FROM nb__input AS r
+    FROM nb__given AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
         CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
             ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
-), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
-    SELECT *,
-        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
-            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
-            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
-    FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
@@ -275,8 +279,10 @@ WITH nb__input AS NOT MATERIALIZED (
         r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
-    FROM nb__looked_up AS r
-), nb__compared AS NOT MATERIALIZED (  -- Find the best score
+    FROM nb__found AS r
+)
+FROM nb__scored
+$sql$))), nb__compared AS NOT MATERIALIZED (  -- Find the best score
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
 ), nb__exponentiated AS NOT MATERIALIZED (  -- Leave log space; a row that no class can explain gets NULL
@@ -306,7 +312,8 @@ FROM nb__decided AS r;
 CREATE MACRO "explain"(nb__source, "keep" := NULL, "detail" := NULL, "reasons" := NULL, "against" := NULL, "positive" := NULL) AS TABLE
 WITH nb__input AS NOT MATERIALIZED (
     SELECT *, row_number() OVER () AS nb__row FROM query_table(nb__source)
-), nb__read AS NOT MATERIALIZED (  -- Read each column as training did
+), nb__found AS NOT MATERIALIZED (FROM query(concat(CASE WHEN nb__source ISNULL THEN ' ' END, $sql$
+WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
@@ -317,7 +324,9 @@ WITH nb__input AS NOT MATERIALIZED (
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *, [r."outlook"::VARCHAR COLLATE C, r."temp"::VARCHAR COLLATE C]::VARCHAR[] AS nb__cells
     FROM nb__read AS r
-), nb__rows AS MATERIALIZED (FROM nb__found),
+)
+FROM nb__found
+$sql$))), nb__rows AS MATERIALIZED (FROM nb__found),
 nb__values AS MATERIALIZED (  -- Each row's values, and how much it has of each
     SELECT
         nb__row, unnest(['outlook']) COLLATE C AS feature, unnest('[1.0]'::DOUBLE[]) AS weight, unnest('[1]'::BIGINT[]) AS "column", false AS is_term,
@@ -424,6 +433,13 @@ ORDER BY nb__row ASC, nb__index ASC, nb__rank ASC, nb__value ASC NULLS FIRST;
 
 -- Metrics on labelled rows
 CREATE MACRO "evaluate"(nb__source, "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL, "curve" := NULL) AS TABLE
+WITH nb__given AS NOT MATERIALIZED (  -- Take the priors that the caller gave
+    SELECT *,
+        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
+            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
+            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
+    FROM query_table(nb__source) AS r
+), nb__scored AS NOT MATERIALIZED (FROM query(concat(CASE WHEN nb__source ISNULL THEN ' ' END, $sql$
 WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
     SELECT *,
         r."outlook"::VARCHAR COLLATE C AS nb__level_outlook,
@@ -439,18 +455,12 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
             ELSE r."play"::VARCHAR
         END COLLATE C AS nb__actual,
         1 AS nb__counts_as
-    FROM query_table(nb__source) AS r
+    FROM nb__given AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
         CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
             ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END AS nb__value_outlook
     FROM nb__read AS r
-), nb__looked_up AS NOT MATERIALIZED (  -- Look up the log-probabilities
-    SELECT *,
-        CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
-            WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
-            ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END AS nb__log_priors
-    FROM nb__found AS r
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
@@ -459,8 +469,10 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
         r.nb__log_priors[2]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
-    FROM nb__looked_up AS r
-), nb__compared AS NOT MATERIALIZED (  -- Find the best score
+    FROM nb__found AS r
+)
+FROM nb__scored
+$sql$))), nb__compared AS NOT MATERIALIZED (  -- Find the best score
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
     FROM nb__scored AS r
 ), nb__exponentiated AS NOT MATERIALIZED (  -- Leave log space; a row that no class can explain gets NULL
@@ -578,13 +590,14 @@ nb__metrics AS (WITH nb__groups AS MATERIALIZED (
         (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
         log_loss / total AS log_loss,
         brier / total / CASE WHEN 2 = 2 THEN 2 ELSE 1 END AS brier_score,
-    roc_auc, average_precision,
+    roc_auc,
         (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
         decided / total AS coverage,
         correct / nullif(decided, 0) AS decided_accuracy,
         (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
         (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
-        (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
+        (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration,
+    average_precision
     FROM nb__overall, nb__ranking),
 nb__levels AS (
     SELECT
@@ -636,7 +649,7 @@ nb__learnt_rows AS (
         ELSE sum(CASE operation WHEN 'forget' THEN -rows ELSE rows END) END
     FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".history'))
 )
-FROM query($drift$
+FROM query(concat(CASE WHEN nb__source ISNULL THEN ' ' END, $sql$
 WITH nb__read AS MATERIALIZED (  -- Read each column as training did
     SELECT
         0 AS nb__class, greatest(coalesce(nb__counts_as, 1e0), 0) AS nb__weight,
@@ -824,7 +837,7 @@ FROM (
     FROM nb__measures
 )
 ORDER BY id ASC
-$drift$);
+$sql$));
 
 -- The input columns, by how much the model uses each
 CREATE MACRO "importance"(detail := NULL, database := NULL) AS TABLE
@@ -840,20 +853,21 @@ nb__learnt_rows AS (
     FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".history'))
 ),
 nb__detail AS (SELECT coalesce("detail", false))
-FROM query(concat(left(database, 0), 'WITH scale AS (  -- Weights above 1 may be counts of rows. Those below are only a scale
+FROM query(concat(CASE WHEN database ISNULL THEN ' ' END, $sql$
+WITH scale AS (  -- Weights above 1 may be counts of rows. Those below are only a scale
     SELECT least(8e0 / greatest((FROM nb__learnt_rows), 1), 1) AS row_weight
 ),
 uses AS (
     SELECT
         unnest(range(2)) AS position,
-        unnest([''outlook'', ''temp'']) COLLATE C AS "feature",
-        unnest([''outlook'', ''temp'']) COLLATE C AS "column",
-        unnest([''categorical'', ''gaussian'']) COLLATE C AS "kind",
-        unnest(''[1.0, 1.0]''::DOUBLE[]) AS "weight",
-        unnest(''[1.0, 1.0]''::DOUBLE[]) AS "scale",
-        unnest(''[1.0, 1.0]''::DOUBLE[]) AS "columns",
-        unnest(''[-1.0, -1.0]''::DOUBLE[]) AS "known",
-        unnest(''[0.0, 1.0]''::DOUBLE[]) AS "indirect",
+        unnest(['outlook', 'temp']) COLLATE C AS "feature",
+        unnest(['outlook', 'temp']) COLLATE C AS "column",
+        unnest(['categorical', 'gaussian']) COLLATE C AS "kind",
+        unnest('[1.0, 1.0]'::DOUBLE[]) AS "weight",
+        unnest('[1.0, 1.0]'::DOUBLE[]) AS "scale",
+        unnest('[1.0, 1.0]'::DOUBLE[]) AS "columns",
+        unnest('[-1.0, -1.0]'::DOUBLE[]) AS "known",
+        unnest('[0.0, 1.0]'::DOUBLE[]) AS "indirect",
 ),
 sized AS (
     SELECT
@@ -862,18 +876,18 @@ coalesce(proven.information, share) AS shown, uses.scale * sqrt(share) AS size
     FROM uses
     LEFT JOIN (WITH traits AS (
             SELECT
-                unnest([''outlook'', ''temp'']) COLLATE C AS feature, unnest(range(2)) AS position,
-                unnest(''[1.0, 1.0]''::DOUBLE[]) AS "weight",
-                unnest(''[0.0, 0.0]''::DOUBLE[]) AS "too_few",
-                unnest(''[true, false]''::BOOLEAN[]) AS "is_counted",
-                unnest(''[false, false]''::BOOLEAN[]) AS "is_bag",
-                unnest(''[false, false]''::BOOLEAN[]) AS "is_scaled",
-                unnest(''[false, false]''::BOOLEAN[]) AS "repeats",
-                unnest(''[false, false]''::BOOLEAN[]) AS "by_column",
+                unnest(['outlook', 'temp']) COLLATE C AS feature, unnest(range(2)) AS position,
+                unnest('[1.0, 1.0]'::DOUBLE[]) AS "weight",
+                unnest('[0.0, 0.0]'::DOUBLE[]) AS "too_few",
+                unnest('[true, false]'::BOOLEAN[]) AS "is_counted",
+                unnest('[false, false]'::BOOLEAN[]) AS "is_bag",
+                unnest('[false, false]'::BOOLEAN[]) AS "is_scaled",
+                unnest('[false, false]'::BOOLEAN[]) AS "repeats",
+                unnest('[false, false]'::BOOLEAN[]) AS "by_column",
         ),
         ranks AS (
             SELECT feature COLLATE C AS feature, unnest(names) COLLATE C AS value, generate_subscripts(names, 1) AS rank, len(names) AS last
-            FROM (SELECT unnest(''[]''::VARCHAR[]) AS feature, unnest(''[]''::VARCHAR[][]) AS names)
+            FROM (SELECT unnest('[]'::VARCHAR[]) AS feature, unnest('[]'::VARCHAR[][]) AS names)
         ),
         cells AS MATERIALIZED (
             SELECT feature, value, rank, class, n
@@ -930,7 +944,7 @@ coalesce(proven.information, share) AS shown, uses.scale * sqrt(share) AS size
         ),
         bells AS (
             SELECT curves.*, sqrt(greatest(1e-09 * spread, CASE
-                WHEN m2 <= 1e-09 * spread * n OR feature IN (SELECT unnest(''[]''::VARCHAR[])) THEN within
+                WHEN m2 <= 1e-09 * spread * n OR feature IN (SELECT unnest('[]'::VARCHAR[])) THEN within
                 ELSE m2 / n END)) AS sd
             FROM curves JOIN totals USING (feature)
         ),
@@ -950,7 +964,7 @@ coalesce(proven.information, share) AS shown, uses.scale * sqrt(share) AS size
         )
         SELECT
             feature,
-            CASE WHEN list_contains(''[]''::VARCHAR[], feature)
+            CASE WHEN list_contains('[]'::VARCHAR[], feature)
                 THEN make_timestamp(round(middle)::BIGINT * 1000000)::VARCHAR
                 ELSE round(middle, 1 - floor(log10(step))::INTEGER)::VARCHAR
             END AS value,
@@ -1000,18 +1014,18 @@ coalesce(proven.information, share) AS shown, uses.scale * sqrt(share) AS size
         FROM (SELECT *, greatest(total, 0) / rows / entropy AS share FROM summed, overall)) AS found ON found.feature = uses.feature AND coalesce(found."column", uses."column") = uses."column"
     LEFT JOIN (WITH traits AS (
             SELECT
-                unnest([''temp'']) COLLATE C AS feature, unnest(range(1)) AS position,
-                unnest(''[1.0]''::DOUBLE[]) AS "weight",
-                unnest(''[0.0]''::DOUBLE[]) AS "too_few",
-                unnest(''[false]''::BOOLEAN[]) AS "is_counted",
-                unnest(''[false]''::BOOLEAN[]) AS "is_bag",
-                unnest(''[false]''::BOOLEAN[]) AS "is_scaled",
-                unnest(''[false]''::BOOLEAN[]) AS "repeats",
-                unnest(''[false]''::BOOLEAN[]) AS "by_column",
+                unnest(['temp']) COLLATE C AS feature, unnest(range(1)) AS position,
+                unnest('[1.0]'::DOUBLE[]) AS "weight",
+                unnest('[0.0]'::DOUBLE[]) AS "too_few",
+                unnest('[false]'::BOOLEAN[]) AS "is_counted",
+                unnest('[false]'::BOOLEAN[]) AS "is_bag",
+                unnest('[false]'::BOOLEAN[]) AS "is_scaled",
+                unnest('[false]'::BOOLEAN[]) AS "repeats",
+                unnest('[false]'::BOOLEAN[]) AS "by_column",
         ),
         ranks AS (
             SELECT feature COLLATE C AS feature, unnest(names) COLLATE C AS value, generate_subscripts(names, 1) AS rank, len(names) AS last
-            FROM (SELECT unnest(''[]''::VARCHAR[]) AS feature, unnest(''[]''::VARCHAR[][]) AS names)
+            FROM (SELECT unnest('[]'::VARCHAR[]) AS feature, unnest('[]'::VARCHAR[][]) AS names)
         ),
         cells AS MATERIALIZED (
             SELECT feature, value, rank, class, n
@@ -1068,7 +1082,7 @@ coalesce(proven.information, share) AS shown, uses.scale * sqrt(share) AS size
         ),
         bells AS (
             SELECT curves.*, sqrt(greatest(1e-09 * spread, CASE
-                WHEN m2 <= 1e-09 * spread * n OR feature IN (SELECT unnest([''temp''])) THEN within
+                WHEN m2 <= 1e-09 * spread * n OR feature IN (SELECT unnest(['temp'])) THEN within
                 ELSE m2 / n END)) AS sd
             FROM curves JOIN totals USING (feature)
         ),
@@ -1088,7 +1102,7 @@ coalesce(proven.information, share) AS shown, uses.scale * sqrt(share) AS size
         )
         SELECT
             feature,
-            CASE WHEN list_contains(''[]''::VARCHAR[], feature)
+            CASE WHEN list_contains('[]'::VARCHAR[], feature)
                 THEN make_timestamp(round(middle)::BIGINT * 1000000)::VARCHAR
                 ELSE round(middle, 1 - floor(log10(step))::INTEGER)::VARCHAR
             END AS value,
@@ -1148,7 +1162,8 @@ FROM (
     FROM sized, (SELECT (FROM nb__detail) AS in_detail)
 )
 GROUP BY name, in_detail
-ORDER BY round(sum(size * column_size), 12) DESC, min(position) ASC'));
+ORDER BY round(sum(size * column_size), 12) DESC, min(position) ASC
+$sql$));
 
 -- One row's class
 CREATE MACRO "classify"("nb__record", "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL) AS
