@@ -14,7 +14,7 @@ class Case(NamedTuple):
     name: str
     training: str
     scored: str
-    without: dict[str, float]
+    without: dict[str, Any]
     """The thresholds that rule the shape out."""
     method: Any = "classic"
 
@@ -24,6 +24,8 @@ def _cases() -> list[Case]:
     mixed, texts = table(1_000_000, 5), text(50_000, 12)
     wide = table(30_000, 50, (), 100)
     heavy, classes = table(100_000, 120, data.LEVELS[:9], 9), text(5_000, 1_000, 12, 20_000)
+    many, numbers, small = table(30_000, 10, (), 100), table(1_000_000, 5, (), 10), table(1_000, 5)
+    dotless = {"_MOST_WRITTEN_PRODUCTS": 1e99}
     written = dict.fromkeys(("_MOST_WRITTEN_TERMS", "_MOST_WRITTEN_PRODUCTS"), 1e99)
     dense = dict.fromkeys(("_MOST_WIDE_CLASSES", "_MOST_FILLER_NUMBERS"), 1e99)
     unrestricted = {"_ROWS_PER_PAIR_TO_RESTRICT": 0.0}
@@ -31,6 +33,14 @@ def _cases() -> list[Case]:
         Case("Inlined, classes share terms: 1M rows", mixed, mixed, {"_MOST_BRANCHES_TO_RUN": 1e9}),
         Case("Inlined, a column per class: 1M rows", mixed, mixed, {"_MOST_WRITTEN_TERMS": 0}),
         Case("Inlined, as matrices: 100 numbers, 50 classes", wide, wide, written),
+        Case("Inlined, dot products: 100 numbers, 10 classes", many, many, dotless),
+        Case(
+            "Inlined, one product at a time: 1M rows",
+            numbers,
+            numbers,
+            {"_MOST_WRITTEN_PRODUCTS": 0},
+        ),
+        Case("Bins and rules as data: 1,000 rows", small, small, {"FEW_ROWS": 0}, "auto"),
         Case("Rows spread over threads: 120 classes", heavy, heavy, {"_MUCH_WORK": 1e99}),
         Case("Joined, a column per class: 50k texts", texts, texts, {"_MOST_WIDE_CLASSES": 0}),
         Case("Joined, observed pairs only: 1,000 classes", classes, classes, dense),

@@ -1,4 +1,4 @@
-"""SQL that finds a number's bin."""
+"""Finding a number's bin."""
 
 import math
 from bisect import bisect_left
@@ -30,7 +30,7 @@ def bin_number(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql] 
         if crowd <= (1 if slots < 8 * len(limits) else _MOST_LIMITS_PER_SLOT):
             first_bins = [bisect_left(slot_of, slot) + 1 for slot in range(slots + 1)]
             padded = [*limits, *[math.inf] * crowd]
-            first = name(_sql.jump(number, limits[0], density, first_bins))
+            first = name(_sql.jump(number, limits[0], limits[-1], density, first_bins))
             return _sql.compare_from(number, first, padded, crowd)
     return _bisect(number, limits, 1)
 

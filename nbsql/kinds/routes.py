@@ -33,18 +33,20 @@ def walk(routes: Sequence[Route]) -> Walk:
     for fork in forks:
         named.setdefault(fork.cell, {}).update(dict.fromkeys(fork.levels or ()))
     cell_numbers = {cell: number for number, cell in enumerate(named, 1)}
-    fork_numbers = {id(fork): number for number, fork in enumerate(forks, 1)}
     offsets = [0, *accumulate(route.leaves + 1 for route in routes)]
+    fork_numbers = {id(fork): number for number, fork in enumerate(forks, 1)}
     starts, ways = [], list[int]()
     for route, offset in zip(routes, offsets, strict=False):
         nowhere = -(offset + route.leaves + 1)
         for fork in _forks(route.root):
-            yes, no = (fork_numbers.get(id(each)) or -(offset + each) for each in fork[1:3])  # type: ignore[operator]
+            yes, no = (
+                fork_numbers[id(node)] if isinstance(node, Fork) else -(offset + node)
+                for node in (fork.yes, fork.no)
+            )
             gap = {True: yes, False: no, None: nowhere}[fork.missing]
             starts.append(len(ways) + 1)
-            if fork.levels:
-                chosen = set(fork.levels)
-                ways += [gap, *(yes if each in chosen else no for each in named[fork.cell])]
+            if chosen := set(fork.levels or ()):
+                ways += [gap, *(yes if level in chosen else no for level in named[fork.cell])]
                 ways += [no, nowhere]
             else:
                 ways += [yes, no, gap]

@@ -91,7 +91,7 @@ class Lookup:
 class Formula:
     """Adds whatever the kind works out for itself. Both functions take a class index."""
 
-    score: Callable[[Sql], Sql]
+    score: Callable[[Sql | int], Sql]
     by_column: Callable[[Sql], Sql] | None = None
     """A list of each column's share of it, if there are several."""
 

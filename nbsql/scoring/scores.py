@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 from nbsql.data import Variable
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import Formula, Scope
 from nbsql.scoring.decision import DecisionSql, deciding_steps, given_log_priors
-from nbsql.scoring.inlined import inline
 from nbsql.scoring.inputs import Input
 from nbsql.scoring.joined import contributions
+from nbsql.scoring.matrices import Matrices
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.scoring.shapes import Purpose, Shape
 from nbsql.scoring.steps import Chain, Step, as_ctes, steps_of
 from nbsql.scoring.vocabulary import Sums, sum_terms
+from nbsql.scoring.written_out import WrittenOut
 from nbsql.sql import Sql, Template
 from nbsql.sql.fragments import working_name
 
@@ -47,13 +47,8 @@ class Scoring:
         return as_ctes(self.rows, self.steps(), spread=self.shape.spreads_rows, outputs=outputs)
 
     def scope(self, by_column: bool = False) -> Scope:
-        return Scope(
-            self.scorer.levels,
-            self.shape.walks,
-            self.rows.is_ascii,
-            by_column,
-            not self.shape.is_correlated,
-        )
+        shape, levels = self.shape, self.scorer.levels
+        return Scope(levels, shape.walks, self.rows.is_ascii, by_column, not shape.is_correlated)
 
     def read(self) -> Step:
         key = self.rows.relation, self.rows.record
@@ -87,7 +82,12 @@ class Scoring:
             feature = replace(group[0][0], weight=1.0) if group is together else group[0][0]
             sums = Variable(f"sum{label}", Sql()).ref
             own.append((feature, Formula(partial(_inlined.element, sums))))
-        scores = self._inline(own, scope, "looked_up" if joined or shape.is_correlated else "given")
+        if log_priors := given_log_priors(self.scorer.classes, self.decision):
+            # Defined first, they would be stored with each row, or copied through each lambda.
+            is_late = joined or shape.is_correlated
+            log_priors = scope.define("looked_up" if is_late else "given", "log_priors", log_priors)
+        inliner = WrittenOut if shape.writes_out(own) else Matrices
+        scores = inliner(shape, scope).scores(own, log_priors)
 
         steps = steps_of(scope, "found", "combined", "routed")
         if len(joined) > 1 and steps:  # Or each would work these steps out again.
@@ -104,11 +104,6 @@ class Scoring:
             *steps_of(scope, "gathered"),
             Step("scored", scores),
         ]
-
-    def _inline(self, terms: Terms, scope: Scope, step: Any) -> list[Variable]:
-        log_priors = given_log_priors(self.scorer.classes, self.decision)
-        log_priors = log_priors and scope.define(step, "log_priors", log_priors)
-        return inline(self.shape, terms, scope, log_priors)
 
     def _join(self, group: Terms, label: str, rows: Sql) -> Sums:
         (feature, term), scorer, shape = group[0], self.scorer, self.shape
@@ -127,12 +122,8 @@ def _joining_steps(found: dict[str, Sums], looked_up: list[Step]) -> list[Step]:
     variables = [Variable(f"sum{label}", each.by_class) for label, each in found.items()]
     variables += [variable for step in looked_up for variable in step.variables]
     held = [constant for step in looked_up for constant in step.held]
+    last_joins = [each.last_join for each in sums if each.last_join]
     return [
         Step("joined", unpacked, [each.ctes for each in sums], [each.join for each in sums]),
-        Step(
-            "looked_up",
-            variables,
-            joins=[each.last_join for each in sums if each.last_join],
-            held=held,
-        ),
+        Step("looked_up", variables, joins=last_joins, held=held),
     ]

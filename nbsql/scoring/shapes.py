@@ -11,7 +11,7 @@ from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
 
 Purpose = Literal["running", "explaining", "reading", "reading the tables", "a scalar macro"]
 
-# Below these, planning a query costs more than running it.
+# Up to here, planning a query costs more than running it.
 FEW_ROWS = 20_000
 
 # A plain sum reads best, but each branch costs every row a comparison.
@@ -45,6 +45,7 @@ class Shape:
 
     @property
     def walks(self) -> bool:
+        """Whether bins and rules are followed as data, or else written out as CASEs."""
         return self.purpose in ("explaining", "a scalar macro") or self._at_most(FEW_ROWS)
 
     @property

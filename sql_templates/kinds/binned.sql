@@ -1,4 +1,5 @@
 {# Finding a number's bin: three shapes with one result. #}
+{% from "kinds/gaussian.sql" import clipped %}
 
 {% macro compare_each(x, limits, first_bin=1) %}
 {% if limits %}
@@ -9,8 +10,8 @@ CASE WHEN {{ x }} IS NOT NULL THEN {{ first_bin }} END
 {% endmacro %}
 
 {# Equal slots say which bin to start from; only the few limits inside the slot are compared. #}
-{% macro jump(x, low, density, first_bins) %}
-({{ first_bins | integers }})[least(greatest(floor(({{ x }} - {{ low }}) * {{ density }}), 0), {{ first_bins | length - 1 }})::BIGINT + 1]
+{% macro jump(x, low, high, density, first_bins) %}
+({{ first_bins | integers }})[floor(({{ clipped(x, low, high) }} - {{ low }}) * {{ density }})::BIGINT + 1]
 {% endmacro %}
 
 {% macro compare_from(x, bin, limits, crowd) %}

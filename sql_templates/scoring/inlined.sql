@@ -8,9 +8,9 @@
 
 {% macro cases(value, rows, index) %}
 {% set known = rows.items() | rejectattr("0", "none") | list %}
-{% set otherwise %}{% if none in rows %}CASE WHEN {{ value }} IS NULL THEN {{ rows[none][index] }} ELSE 0 END{% else %}0{% endif %}{% endset %}
+{% set otherwise %}{% if none in rows %}CASE WHEN {{ value }} IS NULL THEN {{ rows[none][index - 1] }} ELSE 0 END{% else %}0{% endif %}{% endset %}
 {% if known %}
-CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ log_ps[index] }}{% endfor %} ELSE {{ otherwise }} END
+CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ log_ps[index - 1] }}{% endfor %} ELSE {{ otherwise }} END
 {% else %}
 {{ otherwise }}
 {% endif %}
@@ -19,9 +19,9 @@ CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ 
 {% macro table(rows, fields) %} {{ rows | matrix(fields) }} {% endmacro %}
 {% macro at(list, index) %} {{ list }}[{{ index }}] {% endmacro %}
 {% macro field(row, name, amount) %} {% if amount %}{{ amount }} * {% endif %}{{ row }}.{{ name }} {% endmacro %}
-{% macro times(amount, log_p) %} {{ amount }} * {{ log_p }} {% endmacro %}
+{% macro times(amount, log_ps, index) %} {{ amount }} * {{ log_ps[index - 1] }} {% endmacro %}
 {% macro or_zero(amount) %} coalesce({{ amount }}, 0) {% endmacro %}
 {% macro element(list, index) %} coalesce({{ list }}[{{ index }}], 0) {% endmacro %}
 
 {% macro from_centre(x, centre) %} coalesce({{ x }} - {{ centre }}, 0) {% endmacro %}
-{% macro parabola(x, square, linear) %} ({{ square }} * {{ x }} + {{ linear }}) * {{ x }} {% endmacro %}
+{% macro parabola(x, curve, index) %} ({{ curve.square[index - 1] }} * {{ x }} + {{ curve.linear[index - 1] }}) * {{ x }} {% endmacro %}
