@@ -1,7 +1,8 @@
-"""Importing what `Model.export` wrote, and the same without a file."""
+"""Importing what `Model.export` wrote or `nb_fit` made, and an export without a file."""
 
 import io
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from nbsql.errors import SourceError
 from nbsql.export import is_script, read_archive, write_archive
 from nbsql.model import Model
 from nbsql.output.replacing import PathLike
+from nbsql.standalone import adopt_table
 from nbsql.storage import stored_model
 
 
@@ -20,7 +22,10 @@ def import_model(
     replace: bool = False,
     database: str | None = None,
 ) -> Model:
-    """Store an exported model, by default under the name it had. No SQL in the file is run."""
+    """Store an exported model, by default under the name it had. No SQL in the file is run.
+
+    Where there is no such file, `path` may name a table that the macro `nb_fit` made.
+    """
     if is_script(path):
         raise SourceError(
             f"{path} is a SQL script, and import never runs one. If you trust it, run it in "
@@ -29,7 +34,12 @@ def import_model(
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
-        raise SourceError(f"{path} cannot be read: {error.strerror or error}.") from error
+        reason = error.strerror or str(error)
+        if isinstance(path, str) and isinstance(error, FileNotFoundError | IsADirectoryError):
+            with suppress(SourceError):
+                return Model(adopt_table(con, path, name, replace, database))
+            reason += ", and no table has that name"
+        raise SourceError(f"{path} cannot be read: {reason}.") from error
     with file:
         return Model(read_archive(con, file, os.fspath(path), name, replace, database))
 
