@@ -108,10 +108,9 @@ CREATE OR REPLACE MACRO nb__parsed(cell, name, family) AS CASE
             THEN error(concat('nbsql: Column ''', name, ''' must hold a number, not ''', cell, '''.')) END
 END;
 
--- 7 and 7.0 are one level. `family` is the column's in training, and `given` is its family now.
+-- A level that is not plain text: 7 and 7.0 are one. `family` is the column's in training, and `given` is its family now.
 CREATE OR REPLACE MACRO nb__level(cell, family, given) AS CASE
     WHEN given = 'boolean' AND family IN ('integer', 'float') THEN cell::BOOLEAN::INTEGER::VARCHAR
-    WHEN family IN ('text', 'enum') AND given <> 'float' OR family IN ('integer', 'boolean') AND given = family THEN cell
     WHEN family = 'boolean' THEN coalesce(try(nullif(regexp_replace(lower(trim(nfc_normalize(cell::VARCHAR COLLATE C))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C, 'nan')::BOOLEAN)::VARCHAR, nullif(regexp_replace(lower(trim(nfc_normalize(cell::VARCHAR COLLATE C))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C, 'nan')::VARCHAR) COLLATE C
     ELSE nullif(regexp_replace(lower(trim(nfc_normalize(cell::VARCHAR COLLATE C))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C, 'nan')
 END;
@@ -131,27 +130,35 @@ END;
 
 -- A cell becomes a level or its words (`value`), a `bin`, or a number for a Gaussian (`x`). A gap becomes nothing.
 CREATE OR REPLACE MACRO nb__values(nb__table, nb__features) AS TABLE
-WITH nb__read AS (
+WITH nb__kinds AS MATERIALIZED (
     SELECT
-        nb__row, label, n, position, kind, edge_1, edge_2, edge_3, edge_4, edge_5, edge_6, edge_7, edge_8, edge_9,
-        CASE WHEN kind IN ('binned', 'gaussian') THEN coalesce(x, nb__parsed(cell, name, family)) END AS number,
-        CASE kind WHEN 'categorical' THEN nb__level(cell, family, given) WHEN 'text' THEN nb__normalised(cell) END AS spelt
-    FROM query_table(nb__table)
-    JOIN (
-        SELECT
-            *,
-            coalesce(edges[1], 'inf') AS edge_1, coalesce(edges[2], 'inf') AS edge_2, coalesce(edges[3], 'inf') AS edge_3,
-            coalesce(edges[4], 'inf') AS edge_4, coalesce(edges[5], 'inf') AS edge_5, coalesce(edges[6], 'inf') AS edge_6,
-            coalesce(edges[7], 'inf') AS edge_7, coalesce(edges[8], 'inf') AS edge_8, coalesce(edges[9], 'inf') AS edge_9
-        FROM query_table(nb__features) WHERE kind NOT IN ('target', 'left out')
-    ) USING (place)
+        place, position, kind, name, family, given,
+        kind = 'categorical' AS is_level, kind = 'text' AS is_text, kind = 'binned' AS is_binned, kind = 'gaussian' AS is_gaussian,
+        family IN ('text', 'enum') AND given <> 'float' OR family IN ('integer', 'boolean') AND given = family AS is_spelt_alike,
+        coalesce(edges[1], 'inf') AS edge_1,
+        coalesce(edges[2], 'inf') AS edge_2,
+        coalesce(edges[3], 'inf') AS edge_3,
+        coalesce(edges[4], 'inf') AS edge_4,
+        coalesce(edges[5], 'inf') AS edge_5,
+        coalesce(edges[6], 'inf') AS edge_6,
+        coalesce(edges[7], 'inf') AS edge_7,
+        coalesce(edges[8], 'inf') AS edge_8,
+        coalesce(edges[9], 'inf') AS edge_9
+    FROM query_table(nb__features) WHERE kind NOT IN ('target', 'left out')
+),
+nb__read AS (
+    SELECT
+        *,
+        CASE WHEN x IS NOT NULL THEN x WHEN is_binned OR is_gaussian THEN nb__parsed(cell, name, family) END AS number,
+        CASE WHEN is_text THEN nb__normalised(cell) WHEN is_level AND is_spelt_alike THEN cell WHEN is_level THEN nb__level(cell, family, given) END AS spelt
+    FROM query_table(nb__table) JOIN nb__kinds USING (place)
 ),
 nb__split AS (
     SELECT
-        nb__row, label, n, position, kind,
-        CASE WHEN kind = 'gaussian' THEN number END AS x,
-        CASE WHEN kind = 'binned' THEN (1 + (number > edge_1)::BIGINT + (number > edge_2)::BIGINT + (number > edge_3)::BIGINT + (number > edge_4)::BIGINT + (number > edge_5)::BIGINT + (number > edge_6)::BIGINT + (number > edge_7)::BIGINT + (number > edge_8)::BIGINT + (number > edge_9)::BIGINT) END AS bin,
-        unnest(CASE WHEN kind = 'text' THEN list_filter(nb__words(spelt), lambda word: strlen(word) > 0) ELSE [spelt] END) AS value
+        nb__row, label, n, position, kind, is_level,
+        CASE WHEN is_gaussian THEN number END AS x,
+        CASE WHEN is_binned THEN (1 + (number > edge_1)::BIGINT + (number > edge_2)::BIGINT + (number > edge_3)::BIGINT + (number > edge_4)::BIGINT + (number > edge_5)::BIGINT + (number > edge_6)::BIGINT + (number > edge_7)::BIGINT + (number > edge_8)::BIGINT + (number > edge_9)::BIGINT) END AS bin,
+        unnest(CASE WHEN is_text THEN list_filter(nb__words(spelt), lambda word: strlen(word) > 0) ELSE [spelt] END) AS value
     FROM nb__read
     WHERE number IS NOT NULL OR spelt IS NOT NULL
 )
@@ -504,47 +511,49 @@ CREATE OR REPLACE MACRO nb__ranked(nb__stored) AS TABLE
 SELECT class, label, log_p, row_number() OVER (ORDER BY n DESC, nb__label_key(label, class) ASC) AS class_index
 FROM query_table(nb__stored) WHERE kind = 'target' AND n > 0;
 
+-- One number to join on.
+CREATE OR REPLACE MACRO nb__key(feature, bin, value) AS hash(CASE WHEN bin IS NULL THEN value END, coalesce(bin, 0) + 100 * feature::BIGINT);
+
 -- Each row's probabilities, in that order. A row lists its terms by number, and each class adds up its own.
 CREATE OR REPLACE MACRO nb__scored(nb__stored, nb__table, nb__features) AS TABLE
 WITH classes AS MATERIALIZED (FROM nb__ranked(nb__stored)),
 learnt AS MATERIALIZED (
-    SELECT position, coalesce(bin, 0) AS bin, CASE WHEN bin IS NULL THEN coalesce(value, '') ELSE '' END COLLATE C AS value, class, n, log_p, mean, mean_rest, variance
-    FROM query_table(nb__stored) WHERE kind <> 'target' AND coalesce(log_p, variance) IS NOT NULL
+    SELECT *, nb__key(position, bin, value) AS key FROM query_table(nb__stored) WHERE kind <> 'target' AND coalesce(log_p, variance) IS NOT NULL
 ),
-terms AS MATERIALIZED (
-    SELECT *, row_number() OVER () AS term FROM (SELECT DISTINCT position, bin, value FROM learnt WHERE n > 0)
+terms AS MATERIALIZED (SELECT *, row_number() OVER () AS term FROM (SELECT DISTINCT position, key FROM learnt WHERE n > 0)),
+pairs AS (
+    SELECT 0 AS term, class_index, log_p FROM classes
+    UNION ALL BY NAME
+    SELECT term, class_index, coalesce(seen."log_p", unseen."log_p") AS "log_p",
+        coalesce(seen."mean", unseen."mean") AS "mean",
+        coalesce(seen."mean_rest", unseen."mean_rest") AS "mean_rest",
+        coalesce(seen."variance", unseen."variance") AS "variance"
+    FROM terms CROSS JOIN classes
+    LEFT JOIN (FROM learnt WHERE n > 0) AS seen USING (position, key, class)
+    LEFT JOIN (FROM learnt WHERE n = 0) AS unseen USING (position, class)
 ),
-parameters AS MATERIALIZED (  -- Each list has all classes for term 0, the prior, then all for term 1, and so on
+parameters AS MATERIALIZED (  -- A list has all k classes for term 0, the prior, then all for term 1, and so on
     SELECT
         max(class_index) AS k, list(log_p ORDER BY term ASC, class_index ASC) AS log_ps,
         list({'mean': mean, 'rest': mean_rest, 'variance': variance} ORDER BY term ASC, class_index ASC) AS bells
-    FROM (
-        SELECT 0 AS term, class_index, log_p FROM classes
-        UNION ALL BY NAME
-        SELECT term, class_index, coalesce(seen.log_p, unseen.log_p) AS log_p,
-            coalesce(seen.mean, unseen.mean) AS mean, coalesce(seen.mean_rest, unseen.mean_rest) AS mean_rest, coalesce(seen.variance, unseen.variance) AS variance
-        FROM terms CROSS JOIN classes
-        LEFT JOIN (FROM learnt WHERE n > 0) AS seen USING (position, bin, value, class)
-        LEFT JOIN (SELECT * EXCLUDE (bin, value) FROM learnt WHERE n = 0) AS unseen USING (position, class)
-    )
+    FROM pairs
 ),
 cells AS (FROM nb__cells(nb__table, nb__features)),
 found AS (
-    SELECT nb__row, v.position, x, term, CASE WHEN term IS NULL AND kind = 'categorical' THEN nb__plain(v.value) END COLLATE C AS spelling
-    FROM nb__values('cells', nb__features) AS v
-    LEFT JOIN terms AS t ON t.position = v.position AND t.bin = coalesce(v.bin, 0) AND t.value = coalesce(v.value, '')
+    SELECT nb__row, x, term, CASE WHEN term IS NULL AND is_level THEN nb__key(v.position, NULL, nb__plain(value)) END AS other_key
+    FROM nb__values('cells', nb__features) AS v LEFT JOIN terms ON key = nb__key(v.position, bin, value)
+),
+respelt AS (
+    SELECT nb__key(s.position, NULL, spelling) AS other_key, term
+    FROM nb__spellings(nb__stored) AS s JOIN terms ON key = nb__key(s.position, NULL, level)
 ),
 evidence AS (
-    SELECT nb__row, list(term) FILTER (x IS NULL) AS counted, list({'term': term, 'x': x}) FILTER (x IS NOT NULL) AS measured
+    SELECT nb__row, list(term) AS counted, list({'term': term, 'x': x}) FILTER (x IS NOT NULL) AS measured
     FROM (
         SELECT nb__row, 0 AS term, NULL::DOUBLE AS x FROM query_table(nb__table)
         UNION ALL
-        SELECT nb__row, coalesce(found.term, respelt.term), x
-        FROM found LEFT JOIN (
-            SELECT position, spelling, term FROM (SELECT *, level AS value FROM nb__spellings(nb__stored)) JOIN terms USING (position, value)
-        ) AS respelt USING (position, spelling)
+        SELECT nb__row, coalesce(found.term, respelt.term), x FROM found LEFT JOIN respelt USING (other_key)
     )
-    WHERE term IS NOT NULL
     GROUP BY nb__row
 ),
 scores AS (

@@ -60,10 +60,9 @@ CREATE OR REPLACE MACRO nb__parsed(cell, name, family) AS CASE
     ELSE {{ any_number(cell, none, is_gap, name) }}
 END;
 
--- 7 and 7.0 are one level. `family` is the column's in training, and `given` is its family now.
+-- A level that is not plain text: 7 and 7.0 are one. `family` is the column's in training, and `given` is its family now.
 CREATE OR REPLACE MACRO nb__level(cell, family, given) AS CASE
     WHEN given = 'boolean' AND family IN ('integer', 'float') THEN {{ retyped_level(sql("cell::BOOLEAN"), "integer", "boolean") }}
-    WHEN family IN ('text', 'enum') AND given <> 'float' OR family IN ('integer', 'boolean') AND given = family THEN cell
     WHEN family = 'boolean' THEN {{ retyped_level(spell(cell, false), "boolean", "text") }}
     ELSE {{ spell(cell, false) }}
 END;
@@ -76,25 +75,29 @@ CREATE OR REPLACE MACRO nb__words(cell) AS
 
 -- A cell becomes a level or its words (`value`), a `bin`, or a number for a Gaussian (`x`). A gap becomes nothing.
 CREATE OR REPLACE MACRO nb__values(nb__table, nb__features) AS TABLE
-WITH nb__read AS (
+WITH nb__kinds AS MATERIALIZED (
     SELECT
-        nb__row, label, n, position, kind, {{ rules.edges | join }},
-        CASE WHEN kind IN ('binned', 'gaussian') THEN coalesce(x, nb__parsed(cell, name, family)) END AS number,
-        CASE kind WHEN 'categorical' THEN nb__level(cell, family, given) WHEN 'text' THEN nb__normalised(cell) END AS spelt
-    FROM query_table(nb__table)
-    JOIN (
-        SELECT
-            *{% for edge in rules.edges %},{{ sql("\n           ") if loop.index0 is divisibleby 3 else sql("") }} coalesce(edges[{{ loop.index }}], 'inf') AS {{ edge }}{% endfor %}
-
-        FROM query_table(nb__features) WHERE kind NOT IN ('target', 'left out')
-    ) USING (place)
+        place, position, kind, name, family, given,
+        kind = 'categorical' AS is_level, kind = 'text' AS is_text, kind = 'binned' AS is_binned, kind = 'gaussian' AS is_gaussian,
+        family IN ('text', 'enum') AND given <> 'float' OR family IN ('integer', 'boolean') AND given = family AS is_spelt_alike,
+{% for edge in rules.edges %}
+        coalesce(edges[{{ loop.index }}], 'inf') AS {{ edge }}{{ sep(loop) }}
+{% endfor %}
+    FROM query_table(nb__features) WHERE kind NOT IN ('target', 'left out')
+),
+nb__read AS (
+    SELECT
+        *,
+        CASE WHEN x IS NOT NULL THEN x WHEN is_binned OR is_gaussian THEN nb__parsed(cell, name, family) END AS number,
+        CASE WHEN is_text THEN nb__normalised(cell) WHEN is_level AND is_spelt_alike THEN cell WHEN is_level THEN nb__level(cell, family, given) END AS spelt
+    FROM query_table(nb__table) JOIN nb__kinds USING (place)
 ),
 nb__split AS (
     SELECT
-        nb__row, label, n, position, kind,
-        CASE WHEN kind = 'gaussian' THEN number END AS x,
-        CASE WHEN kind = 'binned' THEN {{ compare_each(sql("number"), rules.edges) }} END AS bin,
-        unnest(CASE WHEN kind = 'text' THEN list_filter(nb__words(spelt), lambda word: strlen(word) > 0) ELSE [spelt] END) AS value
+        nb__row, label, n, position, kind, is_level,
+        CASE WHEN is_gaussian THEN number END AS x,
+        CASE WHEN is_binned THEN {{ compare_each(sql("number"), rules.edges) }} END AS bin,
+        unnest(CASE WHEN is_text THEN list_filter(nb__words(spelt), lambda word: strlen(word) > 0) ELSE [spelt] END) AS value
     FROM nb__read
     WHERE number IS NOT NULL OR spelt IS NOT NULL
 )

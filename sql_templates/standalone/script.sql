@@ -6,6 +6,7 @@
 {% import "standalone/matching.sql" as matching %}
 {% import "standalone/learning.sql" as learning %}
 {% import "standalone/planning.sql" as planning %}
+{% import "standalone/predicting.sql" as predicting %}
 {% import "standalone/scoring.sql" as scoring %}
 
 {% macro script(rules) %}
@@ -55,9 +56,9 @@
 
 {{ learning.fit(rules) }}
 
-{{ scoring.predict() }}
+{{ predicting.predict() }}
 
-{{ scoring.evaluate() }}
+{{ predicting.evaluate() }}
 
 {{ learning.update(rules) }}
 {% endmacro %}
