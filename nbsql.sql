@@ -98,9 +98,9 @@ CASE WHEN regexp_full_match(cell, '\s*\d{4}[-/]\d+[-/]\d+([ T][\d:.]+)?\s*') THE
                 regexp_replace(replace(replace(cell, ' +', '+'), ' -', '-'), '([ T]\d+:\d\d)([^:])', '\1:00\2') AS TIMESTAMPTZ))) END;
 
 -- A number or a time that arrives as text.
-CREATE OR REPLACE MACRO nb__parsed(cell, name, family) AS CASE
+CREATE OR REPLACE MACRO nb__parsed(cell, name, type, family) AS CASE
     WHEN cell IS NULL THEN NULL
-    WHEN family = 'time' THEN date_part('epoch', coalesce(nb__iso_time(cell),
+    WHEN family = 'time' THEN date_part('epoch', coalesce(CASE WHEN type = 'TIME' THEN (DATE '1970-01-01' + try_cast(cell AS TIME)) ELSE nb__iso_time(cell) END,
             CASE WHEN NOT nb__is_gap(cell)
             THEN error(concat('nbsql: Column ''', name, ''' must hold a date or time, not ''', cell, '''.')) END))::DOUBLE
     ELSE CASE WHEN isfinite(try_cast(cell AS DOUBLE)) THEN try_cast(cell AS DOUBLE)
@@ -128,12 +128,12 @@ CASE
         || regexp_extract_all(cell || ' ' || regexp_replace(cell, '[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]\p{M}*((?:[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]\p{M}*)*)', ' \1', 'g'), '(?:[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]\p{M}*){2}')
 END;
 
--- A cell becomes a level or its words (`value`), a `bin`, or a number for a Gaussian (`x`). A gap becomes nothing.
+-- A cell becomes a level or its words (`value`), a `bin`, or a number for a Gaussian (`x`). A gap has none.
 CREATE OR REPLACE MACRO nb__values(nb__table, nb__features) AS TABLE
 WITH nb__kinds AS MATERIALIZED (
     SELECT
-        place, position, kind, name, family, given,
-        kind = 'categorical' AS is_level, kind = 'text' AS is_text, kind = 'binned' AS is_binned, kind = 'gaussian' AS is_gaussian,
+        place, position, kind, name, type, family, given,
+        kind = 'categorical' AS is_level, kind = 'binned' AS is_binned, kind = 'gaussian' AS is_gaussian,
         family IN ('text', 'enum') AND given <> 'float' OR family IN ('integer', 'boolean') AND given = family AS is_spelt_alike,
         coalesce(edges[1], 'inf') AS edge_1,
         coalesce(edges[2], 'inf') AS edge_2,
@@ -149,20 +149,24 @@ WITH nb__kinds AS MATERIALIZED (
 nb__read AS (
     SELECT
         *,
-        CASE WHEN x IS NOT NULL THEN x WHEN is_binned OR is_gaussian THEN nb__parsed(cell, name, family) END AS number,
-        CASE WHEN is_text THEN nb__normalised(cell) WHEN is_level AND is_spelt_alike THEN cell WHEN is_level THEN nb__level(cell, family, given) END AS spelt
-    FROM query_table(nb__table) JOIN nb__kinds USING (place)
+        CASE WHEN is_level THEN NULL ELSE coalesce(x, nb__parsed(cell, name, type, family)) END AS number,
+        CASE WHEN NOT is_level THEN NULL WHEN is_spelt_alike THEN cell ELSE nb__level(cell, family, given) END AS level
+    FROM query_table(nb__table) JOIN nb__kinds USING (place) WHERE kind <> 'text'
 ),
-nb__split AS (
-    SELECT
-        nb__row, label, n, position, kind, is_level,
-        CASE WHEN is_gaussian THEN number END AS x,
-        CASE WHEN is_binned THEN (1 + (number > edge_1)::BIGINT + (number > edge_2)::BIGINT + (number > edge_3)::BIGINT + (number > edge_4)::BIGINT + (number > edge_5)::BIGINT + (number > edge_6)::BIGINT + (number > edge_7)::BIGINT + (number > edge_8)::BIGINT + (number > edge_9)::BIGINT) END AS bin,
-        unnest(CASE WHEN is_text THEN list_filter(nb__words(spelt), lambda word: strlen(word) > 0) ELSE [spelt] END) AS value
-    FROM nb__read
-    WHERE number IS NOT NULL OR spelt IS NOT NULL
+nb__texts AS (
+    SELECT nb__row, label, n, position, kind, is_level, nb__normalised(cell) AS normalised
+    FROM query_table(nb__table) JOIN nb__kinds USING (place) WHERE kind = 'text'
 )
-SELECT * REPLACE (value COLLATE C AS value) FROM nb__split;
+SELECT
+    nb__row, label, n, position, kind, is_level, level COLLATE C AS value,
+    CASE WHEN is_binned AND number IS NOT NULL THEN
+        CASE WHEN number > edge_5 THEN CASE WHEN number > edge_8 THEN CASE WHEN number > edge_9 THEN 10 ELSE 9 END ELSE CASE WHEN number > edge_7 THEN 8 ELSE CASE WHEN number > edge_6 THEN 7 ELSE 6 END END END ELSE CASE WHEN number > edge_3 THEN CASE WHEN number > edge_4 THEN 5 ELSE 4 END ELSE CASE WHEN number > edge_2 THEN 3 ELSE CASE WHEN number > edge_1 THEN 2 ELSE 1 END END END END
+    END AS bin,
+    CASE WHEN is_gaussian THEN number END AS x
+FROM nb__read
+UNION ALL BY NAME
+SELECT * EXCLUDE (normalised, word), word COLLATE C AS value
+FROM (SELECT *, unnest(nb__words(normalised)) AS word FROM nb__texts) WHERE strlen(word) > 0;
 
 -- 3. Choosing the features ----------------------------------------------------------------------
 
@@ -239,7 +243,7 @@ nb__chosen AS MATERIALIZED (
 nb__quantiles(place, bins, gaps) AS (
     WITH points AS (
         SELECT index, x, sum(weight)::DOUBLE AS weight
-        FROM (SELECT place AS index, coalesce(x, nb__parsed(cell, name, family)) AS x, n AS weight FROM nb__distinct JOIN nb__chosen USING (place) WHERE kind = 'binned')
+        FROM (SELECT place AS index, coalesce(x, nb__parsed(cell, name, type, family)) AS x, n AS weight FROM nb__distinct JOIN nb__chosen USING (place) WHERE kind = 'binned')
         WHERE x IS NOT NULL
         GROUP BY index, x
     ),
@@ -283,7 +287,7 @@ concat('(', coalesce(regexp_replace(low, '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+
 
 -- Add up statistics, smooth them, and lay them out as a model. `nb__like` has a label of the right type.
 CREATE OR REPLACE MACRO nb__smoothed(nb__table, nb__features, nb__like, nb__alpha) AS TABLE
-WITH nb__parts AS MATERIALIZED (FROM query_table(nb__table) WHERE class IS NOT NULL AND n > 0),
+WITH nb__parts AS MATERIALIZED (FROM query_table(nb__table) WHERE n > 0 AND (kind = 'target' OR value NOTNULL OR bin NOTNULL OR mean NOTNULL)),  -- without gaps
 classes AS MATERIALIZED (
     SELECT class, sum(n) AS size, size / sum(size) OVER () AS share, cast_to_type(class, nb__like) AS label
     FROM nb__parts WHERE kind = 'target' GROUP BY class
@@ -418,8 +422,8 @@ CREATE OR REPLACE MACRO nb__opened(nb__table) AS TABLE
 WITH nb__padded AS MATERIALIZED (  -- so that any other table gets as far as the check
     FROM query_table(nb__table)
     UNION ALL BY NAME
-    FROM (VALUES (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL))
-        AS blank(feature, kind, value, type, n, log_p, mean, variance, m2, mean_rest, alpha, bin, position, edges, class)
+    FROM (VALUES (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, ''))
+        AS blank(feature, kind, value, type, n, log_p, mean, variance, m2, mean_rest, alpha, bin, position, edges, nb__class)
 )
 SELECT
     try_cast(feature AS VARCHAR) COLLATE C AS feature,
@@ -436,9 +440,8 @@ SELECT
     try_cast(bin AS BIGINT) AS bin,
     try_cast(position AS BIGINT) AS position,
     try_cast(edges AS DOUBLE[]) AS edges,
-    CASE WHEN false THEN '' ELSE class END AS label,  -- gives a type to a column that is all padding
-    nb__as_text(class) AS class
-FROM nb__padded
+    nb__labels[1] AS label, nb__as_text(nb__labels[1]) AS class
+FROM (SELECT *, row(UNPACK(COLUMNS('^(nb__)?class$'))) AS nb__labels FROM nb__padded)  -- class, or else its padding
 WHERE (
     SELECT CASE WHEN count_if(kind::VARCHAR = 'target' AND value::VARCHAR = 'nb_fit format 1') = 1 THEN true
         ELSE nb__refuse('''{}'' is not a model that nb_fit made. The model comes first, then the rows.', [nb__table]) END
@@ -448,12 +451,13 @@ WHERE (
 -- Each column of the model, and where the new rows have it.
 CREATE OR REPLACE MACRO nb__matched(nb__stored, nb__table, nb__labelled) AS TABLE
 SELECT
-    feature, position, type, nb__family(type) AS family, edges, value AS reason, name, place, given,
+    feature, position, type, nb__family(type) AS family, edges, value AS reason, name, place,
+    -- A time for a number, or the reverse, is read as text and so refused.
+    CASE WHEN kind IN ('binned', 'gaussian') AND ((nb__family(type) = 'time') <> (given = 'time') OR (type = 'TIME') <> (given_type = 'TIME'))
+        THEN 'text' ELSE given END AS given,
     CASE
         WHEN kind = 'left out' OR kind = 'target' AND NOT nb__labelled THEN 'left out'
         WHEN name IS NULL THEN nb__refuse('The {} ''{}'' is not in the source.', [CASE kind WHEN 'target' THEN kind ELSE 'feature' END, feature])
-        WHEN kind IN ('binned', 'gaussian') AND given = 'time' AND family <> 'time'
-            THEN nb__refuse('Column ''{}'' is {}, but the model learnt it as {}. Cast it.', [name, given_type, type])
         ELSE kind
     END AS kind
 FROM query_table(nb__stored) LEFT JOIN nb__columns(nb__table) ON nb__folded(feature) = nb__folded(name)
@@ -465,18 +469,27 @@ CASE WHEN strlen(cell) = length(cell) THEN regexp_replace(lower(trim(nfc_normali
 
 -- The other spellings that stand for one level alone. CSV readers turn yes and no into true and false.
 CREATE OR REPLACE MACRO nb__spellings(nb__stored) AS TABLE
-WITH counts AS (SELECT DISTINCT position, value FROM query_table(nb__stored) WHERE kind = 'categorical' AND n > 0),
-plain AS MATERIALIZED (
-    SELECT position, nb__plain(value) COLLATE C AS spelling, any_value(value) AS level
-    FROM counts GROUP BY ALL HAVING count(*) = 1
+WITH counts AS (SELECT DISTINCT position AS feature, value FROM query_table(nb__stored) WHERE kind = 'categorical' AND n > 0),
+levels AS MATERIALIZED (
+    WITH spelt AS (
+        SELECT feature, any_value(value) AS value, CASE WHEN strlen(value) = length(value) THEN regexp_replace(lower(trim(nfc_normalize(value))), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C ELSE regexp_replace(translate(lower(trim(nfc_normalize(value))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz '), '^(-?\d+(?:\.\d*[1-9])?)\.?0*$|^([\d-]+) 00:00:00$', '\1\2') COLLATE C END AS spelling
+        FROM (SELECT DISTINCT feature, value FROM counts)
+        GROUP BY feature, spelling
+        HAVING count(*) = 1
+    )
+    FROM (
+        FROM counts
+    ) LEFT JOIN spelt USING (feature, value)
+),
+plain AS (SELECT feature AS position, spelling, value AS level FROM levels WHERE spelling IS NOT NULL),
+truths AS (
+    SELECT position, try_cast(spelling AS BOOLEAN)::VARCHAR AS spelling, any_value(level) AS level
+    FROM plain WHERE regexp_full_match(spelling, 'yes|no|[yntf]')
+    GROUP BY 1, 2 HAVING count(*) = 1
 )
 FROM plain
-UNION ALL (
-    FROM (
-        SELECT position, try_cast(spelling AS BOOLEAN)::VARCHAR AS spelling, any_value(level)
-        FROM plain WHERE spelling NOT IN ('0', '1') GROUP BY 1, 2 HAVING count(*) = 1
-    ) ANTI JOIN plain USING (position, spelling)
-);
+UNION ALL
+FROM truths ANTI JOIN plain USING (position, spelling);
 
 -- Each label of the new rows as a class of the model's type, known to it or not.
 CREATE OR REPLACE MACRO nb__labels(nb__stored, nb__table, nb__features) AS TABLE
@@ -511,34 +524,40 @@ CREATE OR REPLACE MACRO nb__ranked(nb__stored) AS TABLE
 SELECT class, label, log_p, row_number() OVER (ORDER BY n DESC, nb__label_key(label, class) ASC) AS class_index
 FROM query_table(nb__stored) WHERE kind = 'target' AND n > 0;
 
--- One number to join on.
+-- A level, word, bin or Gaussian as one number, which joins faster than its parts.
 CREATE OR REPLACE MACRO nb__key(feature, bin, value) AS hash(CASE WHEN bin IS NULL THEN value END, coalesce(bin, 0) + 100 * feature::BIGINT);
 
--- Each row's probabilities, in that order. A row lists its terms by number, and each class adds up its own.
+CREATE OR REPLACE MACRO nb__log_density(x, bell) AS
+CASE WHEN x IS NULL THEN 0 ELSE -ln(2 * pi() * bell['variance']) / 2 - 0.5e0 / bell['variance'] * (x - bell['mean'] - bell['rest']) * (x - bell['mean'] - bell['rest']) END;
+
+-- Each row's probabilities, in the classes' order. A row lists its terms by number, and each class adds up its own.
 CREATE OR REPLACE MACRO nb__scored(nb__stored, nb__table, nb__features) AS TABLE
 WITH classes AS MATERIALIZED (FROM nb__ranked(nb__stored)),
 learnt AS MATERIALIZED (
     SELECT *, nb__key(position, bin, value) AS key FROM query_table(nb__stored) WHERE kind <> 'target' AND coalesce(log_p, variance) IS NOT NULL
 ),
-terms AS MATERIALIZED (SELECT *, row_number() OVER () AS term FROM (SELECT DISTINCT position, key FROM learnt WHERE n > 0)),
+terms AS MATERIALIZED (
+    SELECT position, key, row_number() OVER (ORDER BY kind = 'gaussian' DESC) * (SELECT count(*) FROM classes) AS term
+    FROM (SELECT DISTINCT position, kind, key FROM learnt WHERE n > 0)
+),
 pairs AS (
     SELECT 0 AS term, class_index, log_p FROM classes
     UNION ALL BY NAME
-    SELECT term, class_index, coalesce(seen."log_p", unseen."log_p") AS "log_p",
-        coalesce(seen."mean", unseen."mean") AS "mean",
-        coalesce(seen."mean_rest", unseen."mean_rest") AS "mean_rest",
-        coalesce(seen."variance", unseen."variance") AS "variance"
+    SELECT
+        term, class_index, coalesce(seen.log_p, unseen.log_p) AS log_p, coalesce(seen.variance, unseen.variance) AS variance,
+        coalesce(seen.mean, unseen.mean) AS mean, coalesce(seen.mean_rest, unseen.mean_rest) AS mean_rest
     FROM terms CROSS JOIN classes
     LEFT JOIN (FROM learnt WHERE n > 0) AS seen USING (position, key, class)
     LEFT JOIN (FROM learnt WHERE n = 0) AS unseen USING (position, class)
 ),
-parameters AS MATERIALIZED (  -- A list has all k classes for term 0, the prior, then all for term 1, and so on
+parameters AS MATERIALIZED (  -- Class c finds its number for a term at term + c. The prior comes first, then the Gaussians
     SELECT
         max(class_index) AS k, list(log_p ORDER BY term ASC, class_index ASC) AS log_ps,
-        list({'mean': mean, 'rest': mean_rest, 'variance': variance} ORDER BY term ASC, class_index ASC) AS bells
+        list({'mean': mean, 'rest': mean_rest, 'variance': variance} ORDER BY term ASC, class_index ASC)
+            FILTER (term = 0 OR variance IS NOT NULL) AS bells
     FROM pairs
 ),
-cells AS (FROM nb__cells(nb__table, nb__features)),
+cells AS NOT MATERIALIZED (FROM nb__cells(nb__table, nb__features)),
 found AS (
     SELECT nb__row, x, term, CASE WHEN term IS NULL AND is_level THEN nb__key(v.position, NULL, nb__plain(value)) END AS other_key
     FROM nb__values('cells', nb__features) AS v LEFT JOIN terms ON key = nb__key(v.position, bin, value)
@@ -558,9 +577,8 @@ evidence AS (
 ),
 scores AS (
     SELECT nb__row, list_transform(range(1, k + 1), lambda c:
-        list_sum(list_transform(counted, lambda term: log_ps[term * k + c]))
-        + coalesce(list_sum(list_transform(measured, lambda m:
-            CASE WHEN m.x IS NULL THEN 0 ELSE -ln(2 * pi() * bells[m.term * k + c].variance) / 2 - 0.5e0 / bells[m.term * k + c].variance * (m.x - bells[m.term * k + c].mean - bells[m.term * k + c].rest) * (m.x - bells[m.term * k + c].mean - bells[m.term * k + c].rest) END)), 0)
+        list_sum(list_transform(counted, lambda term: log_ps[term + c]))
+        + coalesce(list_sum(list_transform(measured, lambda m: nb__log_density(m.x, bells[m.term + c]))), 0)
     ) AS nb__scores
     FROM evidence, parameters
 ),
@@ -594,7 +612,7 @@ nb__counted AS MATERIALIZED (
     GROUP BY label, place, x, cell
 ),
 nb__labelled AS MATERIALIZED (
-    SELECT nb__counted.* FROM nb__counted, nb__draft AS d WHERE kind = 'target' AND (family <> 'float' OR label NOT IN ('nan', '-nan'))
+    SELECT nb__counted.* FROM nb__counted, nb__draft WHERE kind = 'target' AND (family <> 'float' OR label NOT IN ('nan', '-nan'))
 ),
 nb__plan AS MATERIALIZED (FROM nb__planned('nb__labelled', 'nb__draft')),
 nb__classes AS MATERIALIZED (
@@ -766,7 +784,7 @@ nb__classes AS MATERIALIZED (
     FROM nb__labels('nb__model', 'nb__counted', 'nb__plan')
 ),
 nb__statistics AS (
-    SELECT position, kind, value, bin, class, n, mean, m2, mean_rest FROM (SELECT * REPLACE (CASE WHEN bin IS NULL THEN value END AS value) FROM nb__model)
+    SELECT position, kind, CASE WHEN bin IS NULL THEN value END AS value, bin, class, n, mean, m2, mean_rest FROM nb__model
     UNION ALL BY NAME
     SELECT position, kind, class, n FROM nb__counted JOIN nb__plan USING (place) JOIN nb__classes USING (label) WHERE kind = 'target'
     UNION ALL BY NAME

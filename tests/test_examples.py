@@ -53,15 +53,35 @@ def test_the_nightly_job_is_all_or_nothing_and_safe_to_retry(examples):
         assert state() == (12, 600)
 
 
-@pytest.mark.skipif(
+needs_dbt = pytest.mark.skipif(
     not importlib.util.find_spec("dbt"), reason="needs dbt: install the dependency group 'dbt'"
 )
-def test_dbt_fits_in_python_and_scores_in_sql(examples, con):
-    for _ in range(2):  # The second build replaces the model.
-        result = python(examples / "dbt", "-m", "dbt.cli.main", "build", "--profiles-dir", ".")
+
+
+def build_twice(project):
+    """The second build replaces the model."""
+    for _ in range(2):
+        result = python(project, "-m", "dbt.cli.main", "build", "--profiles-dir", ".")
         assert result.returncode == 0, result.stdout + result.stderr
+
+
+@needs_dbt
+def test_dbt_fits_in_python_and_scores_in_sql(examples, con):
+    build_twice(examples / "dbt")
     model = nbsql.fit(con, "churn", examples / "customers.csv", target="churned")
     expected = model.predict(examples / "prospects.csv", positive="yes").select("id, probability")
     with duckdb.connect(examples / "dbt/shop.duckdb") as shop:
         risks = dict(shop.sql("FROM churn_risk").fetchall())
     assert risks == pytest.approx(dict(expected.fetchall()), abs=1e-4)
+
+
+@needs_dbt
+def test_dbt_fits_and_scores_in_sql_alone(examples):
+    shutil.copy(ROOT / "nbsql.sql", examples.parent)
+    build_twice(examples / "dbt_sql")
+    with duckdb.connect(examples / "dbt_sql/shop.duckdb") as shop:
+        model = nbsql.import_model(shop, "churn_model")
+        scored = model.predict(examples / "prospects.csv", positive="yes")
+        expected = dict(scored.select("id, probability").fetchall())
+        assert dict(shop.sql("FROM churn_risk").fetchall()) == pytest.approx(expected, abs=1e-9)
+        assert shop.sql("SELECT accuracy > baseline FROM churn_quality").fetchall() == [(True,)]

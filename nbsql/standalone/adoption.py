@@ -44,7 +44,7 @@ def adopt_table(
 
 
 def _plan(session: Session, source: Source) -> Plan:
-    if missing := sorted(LAYOUT.keys() - {column.name for column in source.columns}):
+    if missing := sorted({*LAYOUT, "class"} - {column.name for column in source.columns}):
         raise DataError(f"It has no column {missing[0]!r}.")
     targets, features, left_out = [], [], {}
     for name, kind, type_, note, edges, alpha in session.rows(_sql.columns(source.relation)):

@@ -19,9 +19,8 @@ LAYOUT = {
     **dict.fromkeys(("n", "log_p", "mean", "variance", "m2", "mean_rest", "alpha"), "DOUBLE"),
     **dict.fromkeys(("bin", "position"), "BIGINT"),
     "edges": "DOUBLE[]",
-    "class": "",
 }
-"""The columns of that table, and the types to read them in. `class` has the target's."""
+"""The columns of that table besides `class`, and the types to read them in."""
 
 KINDS = (Text, Categorical, Gaussian, Binned)
 

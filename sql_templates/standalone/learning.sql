@@ -27,7 +27,7 @@ nb__options AS MATERIALIZED (
 nb__draft AS MATERIALIZED (FROM nb__asked('nb__source', 'nb__options')),
 {{ distinct_cells("nb__draft") }},
 nb__labelled AS MATERIALIZED (
-    SELECT nb__counted.* FROM nb__counted, nb__draft AS d WHERE kind = 'target' AND (family <> 'float' OR label NOT IN ('nan', '-nan'))
+    SELECT nb__counted.* FROM nb__counted, nb__draft WHERE kind = 'target' AND (family <> 'float' OR label NOT IN ('nan', '-nan'))
 ),
 nb__plan AS MATERIALIZED (FROM nb__planned('nb__labelled', 'nb__draft')),
 nb__classes AS MATERIALIZED (
@@ -61,7 +61,7 @@ nb__checked AS (FROM nb__statistics WHERE (FROM nb__check))
 FROM nb__smoothed('nb__checked', 'nb__plan', (SELECT label FROM nb__example), try_cast(alpha AS DOUBLE));
 {% endmacro %}
 
-{% macro update(rules) %}
+{% macro update() %}
 -- The model with more rows added. Its features and their bins stay as they are.
 CREATE OR REPLACE MACRO nb_update(model, source) AS TABLE
 WITH nb__source AS NOT MATERIALIZED (FROM query_table(source)),
@@ -73,7 +73,7 @@ nb__classes AS MATERIALIZED (
     FROM nb__labels('nb__model', 'nb__counted', 'nb__plan')
 ),
 nb__statistics AS (
-    SELECT position, kind, value, bin, class, n, mean, m2, mean_rest FROM (SELECT * REPLACE (CASE WHEN bin IS NULL THEN value END AS value) FROM nb__model)
+    SELECT position, kind, CASE WHEN bin IS NULL THEN value END AS value, bin, class, n, mean, m2, mean_rest FROM nb__model
     UNION ALL BY NAME
     SELECT position, kind, class, n FROM nb__counted JOIN nb__plan USING (place) JOIN nb__classes USING (label) WHERE kind = 'target'
     UNION ALL BY NAME

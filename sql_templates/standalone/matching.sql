@@ -1,6 +1,6 @@
 {# A stored model beside new rows, whose columns may differ in order, case and type. #}
 {% from "data/casts.sql" import without_zeros %}
-{% from "kinds/categorical.sql" import quickly_plain %}
+{% from "kinds/categorical.sql" import quickly_plain, with_spellings %}
 
 {% macro matched(rules) %}
 -- A model's table, checked. Here `class` is a label's text.
@@ -8,16 +8,15 @@ CREATE OR REPLACE MACRO nb__opened(nb__table) AS TABLE
 WITH nb__padded AS MATERIALIZED (  -- so that any other table gets as far as the check
     FROM query_table(nb__table)
     UNION ALL BY NAME
-    FROM (VALUES ({% for column in rules.layout %}NULL{{ sep(loop, ", ") }}{% endfor %}))
-        AS blank({{ rules.layout | join }})
+    FROM (VALUES ({% for column in rules.layout %}NULL, {% endfor %}''))
+        AS blank({{ rules.layout | join }}, nb__class)
 )
 SELECT
-{% for column, type in rules.layout.items() if type %}
+{% for column, type in rules.layout.items() %}
     try_cast({{ column }} AS {{ type }}){% if type == "VARCHAR" %} COLLATE C{% endif %} AS {{ column }},
 {% endfor %}
-    CASE WHEN false THEN '' ELSE class END AS label,  -- gives a type to a column that is all padding
-    nb__as_text(class) AS class
-FROM nb__padded
+    nb__labels[1] AS label, nb__as_text(nb__labels[1]) AS class
+FROM (SELECT *, row(UNPACK(COLUMNS('^(nb__)?class$'))) AS nb__labels FROM nb__padded)  -- class, or else its padding
 WHERE (
     SELECT CASE WHEN count_if(kind::VARCHAR = 'target' AND value::VARCHAR = {{ rules.format | value }}) = 1 THEN true
         ELSE nb__refuse('''{}'' is not a model that nb_fit made. The model comes first, then the rows.', [nb__table]) END
@@ -27,12 +26,13 @@ WHERE (
 -- Each column of the model, and where the new rows have it.
 CREATE OR REPLACE MACRO nb__matched(nb__stored, nb__table, nb__labelled) AS TABLE
 SELECT
-    feature, position, type, nb__family(type) AS family, edges, value AS reason, name, place, given,
+    feature, position, type, nb__family(type) AS family, edges, value AS reason, name, place,
+    -- A time for a number, or the reverse, is read as text and so refused.
+    CASE WHEN kind IN ('binned', 'gaussian') AND ((nb__family(type) = 'time') <> (given = 'time') OR (type = 'TIME') <> (given_type = 'TIME'))
+        THEN 'text' ELSE given END AS given,
     CASE
         WHEN kind = 'left out' OR kind = 'target' AND NOT nb__labelled THEN 'left out'
         WHEN name IS NULL THEN nb__refuse('The {} ''{}'' is not in the source.', [CASE kind WHEN 'target' THEN kind ELSE 'feature' END, feature])
-        WHEN kind IN ('binned', 'gaussian') AND given = 'time' AND family <> 'time'
-            THEN nb__refuse('Column ''{}'' is {}, but the model learnt it as {}. Cast it.', [name, given_type, type])
         ELSE kind
     END AS kind
 FROM query_table(nb__stored) LEFT JOIN nb__columns(nb__table) ON nb__folded(feature) = nb__folded(name)
@@ -46,18 +46,19 @@ CREATE OR REPLACE MACRO nb__plain(cell) AS
 
 -- The other spellings that stand for one level alone. CSV readers turn yes and no into true and false.
 CREATE OR REPLACE MACRO nb__spellings(nb__stored) AS TABLE
-WITH counts AS (SELECT DISTINCT position, value FROM query_table(nb__stored) WHERE kind = 'categorical' AND n > 0),
-plain AS MATERIALIZED (
-    SELECT position, nb__plain(value) COLLATE C AS spelling, any_value(value) AS level
-    FROM counts GROUP BY ALL HAVING count(*) = 1
+WITH counts AS (SELECT DISTINCT position AS feature, value FROM query_table(nb__stored) WHERE kind = 'categorical' AND n > 0),
+levels AS MATERIALIZED (
+    {{ with_spellings(sql("FROM counts")) | indent }}
+),
+plain AS (SELECT feature AS position, spelling, value AS level FROM levels WHERE spelling IS NOT NULL),
+truths AS (
+    SELECT position, try_cast(spelling AS BOOLEAN)::VARCHAR AS spelling, any_value(level) AS level
+    FROM plain WHERE regexp_full_match(spelling, 'yes|no|[yntf]')
+    GROUP BY 1, 2 HAVING count(*) = 1
 )
 FROM plain
-UNION ALL (
-    FROM (
-        SELECT position, try_cast(spelling AS BOOLEAN)::VARCHAR AS spelling, any_value(level)
-        FROM plain WHERE spelling NOT IN ('0', '1') GROUP BY 1, 2 HAVING count(*) = 1
-    ) ANTI JOIN plain USING (position, spelling)
-);
+UNION ALL
+FROM truths ANTI JOIN plain USING (position, spelling);
 {% endmacro %}
 
 {% macro labels() %}

@@ -18,7 +18,7 @@ concat('(', coalesce({{ without_zeros(sql("low")) }}, '-inf'), ', ',
 
 -- Add up statistics, smooth them, and lay them out as a model. `nb__like` has a label of the right type.
 CREATE OR REPLACE MACRO nb__smoothed(nb__table, nb__features, nb__like, nb__alpha) AS TABLE
-WITH nb__parts AS MATERIALIZED (FROM query_table(nb__table) WHERE class IS NOT NULL AND n > 0),
+WITH nb__parts AS MATERIALIZED (FROM query_table(nb__table) WHERE n > 0 AND (kind = 'target' OR value NOTNULL OR bin NOTNULL OR mean NOTNULL)),  -- without gaps
 classes AS MATERIALIZED (
     SELECT class, sum(n) AS size, size / sum(size) OVER () AS share, cast_to_type(class, nb__like) AS label
     FROM nb__parts WHERE kind = 'target' GROUP BY class

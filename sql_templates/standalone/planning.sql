@@ -36,7 +36,7 @@ FROM nb__roles;
 {% endmacro %}
 
 {% macro planned(rules) %}
-{% set numbers %}(SELECT place AS index, coalesce(x, nb__parsed(cell, name, family)) AS x, n AS weight FROM nb__distinct JOIN nb__chosen USING (place) WHERE kind = 'binned'){% endset %}
+{% set numbers %}(SELECT place AS index, coalesce(x, nb__parsed(cell, name, type, family)) AS x, n AS weight FROM nb__distinct JOIN nb__chosen USING (place) WHERE kind = 'binned'){% endset %}
 {% set bins %}(SELECT place AS index, {{ rules.edges | length + 1 }} AS bins FROM nb__chosen){% endset %}
 -- The values then tell prose and numbers from levels, show which columns are of no use, and place the edges of bins.
 CREATE OR REPLACE MACRO nb__planned(nb__table, nb__features) AS TABLE

@@ -9,32 +9,40 @@ CREATE OR REPLACE MACRO nb__ranked(nb__stored) AS TABLE
 SELECT class, label, log_p, row_number() OVER (ORDER BY n DESC, nb__label_key(label, class) ASC) AS class_index
 FROM query_table(nb__stored) WHERE kind = 'target' AND n > 0;
 
--- One number to join on.
+-- A level, word, bin or Gaussian as one number, which joins faster than its parts.
 CREATE OR REPLACE MACRO nb__key(feature, bin, value) AS hash(CASE WHEN bin IS NULL THEN value END, coalesce(bin, 0) + 100 * feature::BIGINT);
 
--- Each row's probabilities, in that order. A row lists its terms by number, and each class adds up its own.
+CREATE OR REPLACE MACRO nb__log_density(x, bell) AS
+{{ log_density(sql("x"), sql("bell['mean']"), sql("bell['variance']"), sql("bell['rest']")) }};
+
+-- Each row's probabilities, in the classes' order. A row lists its terms by number, and each class adds up its own.
 CREATE OR REPLACE MACRO nb__scored(nb__stored, nb__table, nb__features) AS TABLE
 WITH classes AS MATERIALIZED (FROM nb__ranked(nb__stored)),
 learnt AS MATERIALIZED (
     SELECT *, nb__key(position, bin, value) AS key FROM query_table(nb__stored) WHERE kind <> 'target' AND coalesce(log_p, variance) IS NOT NULL
 ),
-terms AS MATERIALIZED (SELECT *, row_number() OVER () AS term FROM (SELECT DISTINCT position, key FROM learnt WHERE n > 0)),
+terms AS MATERIALIZED (
+    SELECT position, key, row_number() OVER (ORDER BY kind = 'gaussian' DESC) * (SELECT count(*) FROM classes) AS term
+    FROM (SELECT DISTINCT position, kind, key FROM learnt WHERE n > 0)
+),
 pairs AS (
     SELECT 0 AS term, class_index, log_p FROM classes
     UNION ALL BY NAME
-    SELECT term, class_index, {% for each in ("log_p", "mean", "mean_rest", "variance") | map("name") %}coalesce(seen.{{ each }}, unseen.{{ each }}) AS {{ each }}{{ sep(loop, ",\n        ") }}{% endfor %}
-
+    SELECT
+        term, class_index, coalesce(seen.log_p, unseen.log_p) AS log_p, coalesce(seen.variance, unseen.variance) AS variance,
+        coalesce(seen.mean, unseen.mean) AS mean, coalesce(seen.mean_rest, unseen.mean_rest) AS mean_rest
     FROM terms CROSS JOIN classes
     LEFT JOIN (FROM learnt WHERE n > 0) AS seen USING (position, key, class)
     LEFT JOIN (FROM learnt WHERE n = 0) AS unseen USING (position, class)
 ),
-parameters AS MATERIALIZED (  -- A list has all k classes for term 0, the prior, then all for term 1, and so on
+parameters AS MATERIALIZED (  -- Class c finds its number for a term at term + c. The prior comes first, then the Gaussians
     SELECT
         max(class_index) AS k, list(log_p ORDER BY term ASC, class_index ASC) AS log_ps,
-        list({'mean': mean, 'rest': mean_rest, 'variance': variance} ORDER BY term ASC, class_index ASC) AS bells
+        list({'mean': mean, 'rest': mean_rest, 'variance': variance} ORDER BY term ASC, class_index ASC)
+            FILTER (term = 0 OR variance IS NOT NULL) AS bells
     FROM pairs
 ),
-cells AS (FROM nb__cells(nb__table, nb__features)),
+cells AS NOT MATERIALIZED (FROM nb__cells(nb__table, nb__features)),
 found AS (
     SELECT nb__row, x, term, CASE WHEN term IS NULL AND is_level THEN nb__key(v.position, NULL, nb__plain(value)) END AS other_key
     FROM nb__values('cells', nb__features) AS v LEFT JOIN terms ON key = nb__key(v.position, bin, value)
@@ -54,9 +62,8 @@ evidence AS (
 ),
 scores AS (
     SELECT nb__row, list_transform(range(1, k + 1), lambda c:
-        list_sum(list_transform(counted, lambda term: log_ps[term * k + c]))
-        + coalesce(list_sum(list_transform(measured, lambda m:
-            {{ log_density(sql("m.x"), sql("bells[m.term * k + c].mean"), sql("bells[m.term * k + c].variance"), sql("bells[m.term * k + c].rest")) }})), 0)
+        list_sum(list_transform(counted, lambda term: log_ps[term + c]))
+        + coalesce(list_sum(list_transform(measured, lambda m: nb__log_density(m.x, bells[m.term + c]))), 0)
     ) AS nb__scores
     FROM evidence, parameters
 ),

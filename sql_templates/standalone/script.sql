@@ -2,6 +2,7 @@
    data here. `rules` holds the thresholds and patterns that the two share. #}
 {% import "standalone/columns.sql" as columns %}
 {% import "standalone/cells.sql" as cells %}
+{% import "standalone/values.sql" as values %}
 {% import "standalone/model.sql" as model %}
 {% import "standalone/matching.sql" as matching %}
 {% import "standalone/learning.sql" as learning %}
@@ -26,9 +27,9 @@
 
 -- 2. From rows to levels, bins, words and numbers -----------------------------------------------
 
-{{ cells.cells(rules) }}
+{{ cells.cells() }}
 
-{{ cells.values(rules) }}
+{{ values.values(rules) }}
 
 -- 3. Choosing the features ----------------------------------------------------------------------
 
@@ -60,5 +61,5 @@
 
 {{ predicting.evaluate() }}
 
-{{ learning.update(rules) }}
+{{ learning.update() }}
 {% endmacro %}

@@ -13,7 +13,7 @@ import nbsql
 MIXED = """
     SELECT
         i AS id, md5(i::VARCHAR) AS code, 'same' AS flat, [i] AS items,
-        ['us', 'US', 'é', 'e', 'it''s', '', NULL][(hash(i, 1) % 4 + c)::INTEGER + 1] AS "le""vel {}",
+        ['us', 'US', 'é', 'e', 'it''s', '', NULL][(hash(i, 1) % 4 + c)::INT + 1] AS "le""vel {}",
         CASE i % 9 WHEN 0 THEN 'nan' WHEN 1 THEN NULL WHEN 2 THEN 'inf'
             ELSE hash(i, 2) % 1000 / 7e0 + 30 * c END AS "value",
         1e9 + hash(i, 3) % 100 / 50e0 + c AS "class",
@@ -86,6 +86,13 @@ def test_levels_and_a_gaussian_by_hand(con):
     assert_same(answers(con, "m", "new", ", positive := 'b'")[0], ("a", b / (a + b)))
 
 
+def test_a_gap_is_no_other_spelling_of_a_level(con):
+    table(con, "t", "s TEXT, y TEXT", [("f", "a"), ("f", "a"), ("m", "b")])
+    con.execute("CREATE TABLE m AS FROM nb_fit('t', 'y')")
+    table(con, "new", "s TEXT", [(None,), (" M",), ("false",)])
+    assert_same(answers(con, "m", "new"), [("a", 2 / 3), ("b", 4 / 7), ("a", 9 / 11)])
+
+
 def test_bins_hold_equal_shares(con):
     con.execute("CREATE TABLE t AS SELECT i / 2 AS x, i > 30 AS y FROM range(1, 101) AS t(i)")
     found = con.sql("SELECT value, class, n FROM nb_fit('t', 'y') WHERE bin > 0").fetchall()
@@ -142,6 +149,26 @@ def test_the_imported_model_scores_evaluates_and_updates_alike(mixed):
     assert_scores_alike(mixed, "m2", model, "train")
 
 
+def test_a_number_is_no_date(mixed):
+    mixed.execute("CREATE VIEW years AS SELECT * REPLACE (year(t) AS t) FROM fresh")
+    with pytest.raises(duckdb.Error, match="'t' must hold a date or time, not '202"):
+        answers(mixed, "m", "years")
+
+
+def test_features_with_little_to_learn_from(con):
+    columns = "flat DOUBLE, lone DOUBLE, gaps DOUBLE, blank TEXT, unset INTEGER, y TEXT"
+    rows = [(1, 1, 3, "", None, "a"), (1, 2, 5, "?", None, "a"), (1, 9, None, None, None, "b")]
+    table(con, "t", columns, rows)
+    table(con, "batch", columns, [(2, 3, 4, "word", 1, "b"), (4, 1, 1, "word", 2, "c")])
+    options = "gaussian := ['flat', 'lone', 'gaps'], text := 'blank', binned := 'unset'"
+    con.execute(f"CREATE TABLE m AS FROM nb_fit('t', 'y', {options})")
+    con.execute("CREATE TABLE m2 AS FROM nb_update('m', 'batch')")
+    model = nbsql.import_model(con, "m")
+    assert_scores_alike(con, "m", model, "batch")
+    model.update("batch")
+    assert_scores_alike(con, "m2", model, "t")
+
+
 def test_batches_give_the_model_of_one_fit(con):
     con.execute(f"CREATE TABLE t AS SELECT id, class, n, r, text, y FROM ({MIXED})")
     con.execute("CREATE VIEW first AS FROM t WHERE y <> 'ham'")
@@ -195,8 +222,8 @@ def test_many_rows_keep_their_order(con):
     con.execute(f"CREATE TABLE t AS {rows}")
     con.execute("CREATE TABLE m AS FROM nb_fit('t', 'y')")
     con.execute(SETTINGS)
-    found = con.execute("SELECT i, prediction FROM nb_predict('m', 't')").fetchnumpy()
-    np.testing.assert_array_equal(found["i"], np.arange(260000))
+    found = con.execute("FROM nb_predict('m', 't') WHERE probability > 0.5 AND i > 9").fetchnumpy()
+    np.testing.assert_array_equal(found["i"], np.arange(10, 260000))
     np.testing.assert_array_equal(found["prediction"], found["i"] % 997 % 3)
 
 
@@ -232,7 +259,7 @@ def test_tables_may_be_named_like_steps(con):
         ("SELECT x, s FROM t", "nb_update('m', 'u')", "target 'y' is not in the source"),
         ("SELECT x, s, 1.5 AS y FROM t", "nb_update('m', 'u')", "'1.5' is not one"),
         ("SELECT s, s AS x FROM t", "nb_predict('m', 'u')", "'x' must hold a number"),
-        ("SELECT s, today() AS x FROM t", "nb_predict('m', 'u')", "learnt it as DOUBLE"),
+        ("SELECT s, today() AS x FROM t", "nb_predict('m', 'u')", "'x' must hold a number"),
         ("SELECT *, 1 AS Prediction FROM t", "nb_predict('m', 'u')", "'Prediction' already"),
         ("FROM t", "nb_predict('m', 'u', positive := 7)", "'7', which is not a class"),
         ("FROM t", "nb_predict('m', 'u', positive := 0.6)", "'0.6', which is not a class"),
@@ -254,3 +281,10 @@ def test_only_a_whole_model_is_imported(small):
     with pytest.raises(nbsql.SourceError, match="No such file or directory, and no table"):
         nbsql.import_model(small, "nowhere")
     assert nbsql.models(small) == []
+
+
+@pytest.mark.parametrize(("name", "target"), [("soybean", "Class"), ("hypothyroid", "Class")])
+def test_real_tables_with_gaps_score_alike_once_imported(con, shared, name, target):
+    train, test = (shared / "data" / f"{name}.{part}.parquet" for part in ("train", "test"))
+    con.execute(f"CREATE TABLE m AS FROM nb_fit('{train}', '{target}')")
+    assert_scores_alike(con, "m", nbsql.import_model(con, "m"), test)

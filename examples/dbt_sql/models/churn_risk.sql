@@ -1,0 +1,2 @@
+select id, probability as risk
+from nb_predict('{{ ref("churn_model") }}', '../prospects.csv', positive := 'yes')
