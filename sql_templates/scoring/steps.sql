@@ -1,7 +1,8 @@
 {# Rows go through steps, each of which adds working columns to the row `r`. #}
 {% from "data/casts.sql" import define %}
 
-{# Reading the input twice makes DuckDB store it, and all threads share a stored result. #}
+{# Reading the input twice makes DuckDB store it, and all threads share a stored result.
+   A cross join would build the constants only once, but under a filter it loses the rows' order. #}
 {% macro chain(relation, input, spread, steps) %}
 WITH {% if input %}{{ input }}, {% endif %}
 {% if spread %}nb__spread AS NOT MATERIALIZED (FROM nb__input WHERE (SELECT count(*) FROM nb__input) > 0), {% endif %}
@@ -9,14 +10,21 @@ WITH {% if input %}{{ input }}, {% endif %}
 {% set earlier = loop.previtem.name if not loop.first else sql("nb__spread") if spread else sql("nb__input") if input else relation %}
 {% for cte in step.before %}{{ cte }}, {% endfor %}
 {{ step.name }} AS {% if not step.is_stored %}NOT {% endif %}MATERIALIZED (  {{ step.heading | comment }}
+{% set kept %}*{% if step.held %} EXCLUDE ({{ step.held | map(attribute="name") | join }}){% endif %}{% endset %}
 {% if step.is_short %}
-    SELECT *{% for variable in step.variables %}, {{ variable.expression | indent }} AS {{ variable.name }}{% endfor %}
+    SELECT {{ kept }}{% for variable in step.variables %}, {{ variable.expression | indent }} AS {{ variable.name }}{% endfor %}
 
 {% else %}
-    SELECT *,
+    SELECT {{ kept }},
         {{ define(step.variables) }}
 {% endif %}
+{% if not step.held %}
     FROM {{ earlier }} AS r
+{% else %}
+    FROM (SELECT *,
+        {{ define(step.held) }}
+        FROM {{ earlier }}) AS r
+{% endif %}
 {% for join in step.joins %}
     {{ join }}
 {% endfor %}
