@@ -89,7 +89,7 @@ FROM (
 );
 
 CREATE OR REPLACE MACRO nb__is_gap(cell) AS
-(list_position([NULL, '', 'na', 'n/a', 'n.a.', '<na>', 'nan', 'nat', 'null', 'none', '\n', '?', '-', '--', '–', '—', '.', '0000-00-00', '0000-00-00 00:00:00', '#n/a', '#div/0!', '#value!', '#num!', '#ref!', '#name?', '#null!'],
+(list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
 lower(trim(cell, e' \t')) COLLATE C) NOTNULL);
 
 CREATE OR REPLACE MACRO nb__iso_time(cell) AS
@@ -681,7 +681,7 @@ nb__given AS MATERIALIZED (SELECT nb__row, label FROM nb__cells('nb__rows', 'nb_
 nb__judged AS MATERIALIZED (
     SELECT
         nb__label_key(typed, actual.class) AS actual, 1 AS weight, known.class_index AS truth, nb__choice AS choice, nb__choice AS decided,
-        nb__probabilities[nb__choice] AS confidence, coalesce(nb__probabilities, [0e0]) AS probabilities
+        nb__probabilities[nb__choice] AS confidence, nb__probabilities AS probabilities
     FROM nb__scored('nb__model', 'nb__rows', 'nb__plan')
     JOIN nb__given USING (nb__row)
     JOIN nb__labels('nb__model', 'nb__given', 'nb__plan') AS actual USING (label)
@@ -693,9 +693,8 @@ nb__metrics AS (
             actual, truth, (SELECT nb__label_key(label, class) FROM nb__classes WHERE class_index = decided) AS predicted,
             least(floor(confidence * 10), 9) AS bin,
             sum(weight)::DOUBLE AS n,
-            -- The clip is scikit-learn's: the gap between 1 and the next double.
             sum(weight * -ln(greatest(probabilities[truth], 2.220446049250313e-16))) AS log_loss,
-            sum(weight * (list_dot_product(probabilities, probabilities) - 2 * coalesce(probabilities[truth], 0) + 1)) AS brier,
+            sum(weight * (coalesce(list_dot_product(probabilities, probabilities), 0) - 2 * coalesce(probabilities[truth], 0) + 1)) AS brier,
             sum(weight * coalesce(confidence, 0)) AS confidence,
             sum(CASE WHEN choice = truth THEN weight ELSE 0 END)::DOUBLE AS hits
         FROM nb__judged
@@ -720,13 +719,40 @@ nb__metrics AS (
     ),
     nb__overall AS (
         SELECT
-            sum(n) AS total,
+            sum(n) AS total, count(DISTINCT actual) AS labels,
             coalesce(sum(n) FILTER (actual = predicted), 0) AS correct,
             coalesce(sum(n) FILTER (predicted IS NOT NULL), 0) AS decided,
             coalesce(sum(n) FILTER (truth = 1), 0) AS majority,
             sum(log_loss) AS log_loss,
             sum(brier) AS brier
         FROM nb__groups
+    ),
+    nb__members AS (
+        SELECT
+            class_index, p, weight, count(*) OVER so_far AS flagged,
+    rank() OVER so_far - 1 AS above
+        FROM (
+            SELECT class_index, coalesce(probabilities[class_index], 0) AS p, class_index = truth AS is_member, weight
+            FROM nb__judged, (
+                SELECT unnest(CASE WHEN (SELECT count(*) FROM nb__classes) = 2 THEN list_distinct([(SELECT class_index FROM nb__classes ORDER BY nb__label_key(label, class) DESC LIMIT 1), CASE WHEN (SELECT count(*) FROM nb__classes) = 2 THEN 3 - 1 END]) ELSE range(1, (SELECT count(*) FROM nb__classes) + 1) END)::SMALLINT AS class_index
+            )
+        )
+        WINDOW so_far AS (PARTITION BY class_index ORDER BY p DESC)
+        QUALIFY is_member
+    ),
+    nb__areas AS (
+        SELECT
+            class_index, sum(weight)::DOUBLE AS members,
+            sum(weight * (flagged + above)::DOUBLE) / 2 - members * members / 2 AS outranked,
+            sum(weight * caught::DOUBLE / flagged) / members AS average_precision
+        FROM (SELECT *, count(*) OVER so_far AS caught FROM nb__members WINDOW so_far AS (PARTITION BY class_index ORDER BY p DESC))
+        GROUP BY class_index
+    ),
+    nb__ranking AS (
+        SELECT
+            avg(1 - outranked / nullif(members * (total - members), 0)) FILTER (labels > 1 AND ((SELECT count(*) FROM nb__classes) <> 2 OR class_index = (SELECT class_index FROM nb__classes ORDER BY nb__label_key(label, class) DESC LIMIT 1))) AS roc_auc,
+            avg(average_precision) FILTER (class_index = coalesce(CASE WHEN (SELECT count(*) FROM nb__classes) = 2 THEN 3 - 1 END, class_index)) AS average_precision
+        FROM nb__areas, nb__overall
     )
     SELECT
         coalesce(total, 0) AS rows,
@@ -736,30 +762,14 @@ nb__metrics AS (
         (SELECT avg(f1) FROM nb__per_class) AS macro_f1,
         log_loss / total AS log_loss,
         brier / total / CASE WHEN (SELECT count(*) FROM nb__classes) = 2 THEN 2 ELSE 1 END AS brier_score,
-    (WITH ranked AS (
-                SELECT
-                    class_index, coalesce(probabilities[class_index], 0) AS p,
-                    sum(CASE WHEN class_index = truth THEN weight ELSE 0 END)::DOUBLE AS positives,
-                    sum(weight)::DOUBLE - positives AS negatives
-                FROM (
-                    SELECT *, unnest(CASE WHEN (SELECT count(*) FROM nb__classes) = 2 THEN [(SELECT class_index FROM nb__classes ORDER BY nb__label_key(label, class) DESC LIMIT 1)] ELSE range(1, (SELECT count(*) FROM nb__classes) + 1) END) AS class_index
-                    FROM nb__judged
-                )
-                GROUP BY class_index, p
-            ),
-            areas AS (
-                SELECT sum(positives * (at_or_below - negatives / 2)) / nullif(sum(positives) * sum(negatives), 0) AS area
-                FROM (SELECT *, sum(negatives) OVER (PARTITION BY class_index ORDER BY p ASC ROWS UNBOUNDED PRECEDING) AS at_or_below FROM ranked)
-                GROUP BY class_index
-            )
-            SELECT avg(area) FROM areas) AS roc_auc,
+    roc_auc, average_precision,
         (SELECT sum(abs(hits - confidence)) FROM nb__calibration) / total AS calibration_error,
         decided / total AS coverage,
         correct / nullif(decided, 0) AS decided_accuracy,
         (SELECT list({'class': class, 'rows': n, 'precision': precision, 'recall': recall, 'f1': f1} ORDER BY class ASC) FROM nb__per_class) AS per_class,
         (SELECT list({'actual': actual, 'predicted': predicted, 'rows': n} ORDER BY actual ASC, predicted ASC NULLS LAST) FROM nb__confusion) AS confusion,
         (SELECT list({'rows': n, 'probability': confidence / n, 'accuracy': hits / n} ORDER BY bin ASC NULLS LAST) FROM nb__calibration) AS calibration
-    FROM nb__overall
+    FROM nb__overall, nb__ranking
 )
 SELECT * REPLACE (
     list_transform(per_class, lambda c: struct_update(c, class := c.class.label)) AS per_class,

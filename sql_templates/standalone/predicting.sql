@@ -40,7 +40,7 @@ nb__given AS MATERIALIZED (SELECT nb__row, label FROM nb__cells('nb__rows', 'nb_
 nb__judged AS MATERIALIZED (
     SELECT
         nb__label_key(typed, actual.class) AS actual, 1 AS weight, known.class_index AS truth, nb__choice AS choice, nb__choice AS decided,
-        nb__probabilities[nb__choice] AS confidence, coalesce(nb__probabilities, [0e0]) AS probabilities
+        nb__probabilities[nb__choice] AS confidence, nb__probabilities AS probabilities
     FROM nb__scored('nb__model', 'nb__rows', 'nb__plan')
     JOIN nb__given USING (nb__row)
     JOIN nb__labels('nb__model', 'nb__given', 'nb__plan') AS actual USING (label)

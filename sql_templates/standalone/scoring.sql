@@ -1,6 +1,6 @@
 {# Scoring by a model that is only known when the query runs. #}
 {% from "kinds/gaussian.sql" import log_density %}
-{% from "scoring/decision.sql" import cheapest, top, total, unnormalised %}
+{% from "scoring/decision.sql" import likeliest, top, total, unnormalised %}
 {% from "scoring/outputs.sql" import all_probabilities %}
 
 {% macro scored() %}
@@ -70,6 +70,6 @@ scores AS (
 topped AS (SELECT *, {{ top([]) }} AS nb__top FROM scores AS r),
 raised AS (SELECT nb__row, {{ unnormalised() }} AS nb__unnormalised FROM topped AS r),
 totalled AS (SELECT *, {{ total() }} AS nb__total FROM raised AS r)
-SELECT nb__row, {{ cheapest(none, none) }} AS nb__choice, {{ all_probabilities() }} AS nb__probabilities
+SELECT nb__row, {{ likeliest() }} AS nb__choice, {{ all_probabilities() }} AS nb__probabilities
 FROM totalled AS r;
 {% endmacro %}
