@@ -9,11 +9,12 @@ from nbsql.cli.framework import command
 def macros() -> None:
     """Print the SQL that trains with no Python.
 
-    It defines nb_fit, nb_predict, nb_evaluate and nb_update, in any DuckDB client.
+    It defines nb_fit, nb_predict, nb_evaluate and nb_update. Save it as a file, and run that in
+    any DuckDB client.
 
     \b
     Example:
-      nbsql macros > nbsql.sql
+      nbsql macros
     """
     from nbsql.standalone import macro_script
 
