@@ -2,7 +2,17 @@
 
 import click
 
-from benchmarks import accuracy, drift, headline, importance, scale, shapes, small, sql_shapes
+from benchmarks import (
+    accuracy,
+    drift,
+    headline,
+    importance,
+    scale,
+    shapes,
+    small,
+    sql_shapes,
+    standalone,
+)
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
@@ -22,6 +32,7 @@ BENCHMARKS = {
         accuracy.semi_supervised,
         importance.importance,
         drift.drift,
+        standalone.training_in_sql,
     )
 }
 

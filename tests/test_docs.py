@@ -42,6 +42,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
         if kind == "python":
             exec(compile(code, page.name, "exec"), names)
         elif kind == "sql":
+            code = re.sub(r"^\.read (.*)", lambda m: (ROOT / m[1]).read_text(), code, flags=re.M)
             for statement in duckdb.extract_statements(code):
                 names["con"].execute(statement).fetchall()
         else:

@@ -5,7 +5,7 @@ Help must appear at once, so commands import DuckDB and the library only when th
 
 import click
 
-from nbsql.cli import decide, exchange, learn, manage, score, show, watch
+from nbsql.cli import decide, exchange, learn, macros, manage, score, show, watch
 from nbsql.cli.framework import Program
 
 
@@ -48,5 +48,6 @@ for _command in (
     manage.compact,
     exchange.export,
     exchange.import_,
+    macros.macros,
 ):
     main.add_command(_command)

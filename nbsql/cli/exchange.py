@@ -35,9 +35,10 @@ def export(file: str | None, output: str | None, destination: Given, store: Give
 @click.argument("file")
 @flags.replace
 def import_(file: str, replace: bool, store: Given) -> None:
-    """Store a model that was exported.
+    """Store a model that was exported, or trained in SQL.
 
-    It keeps its name unless --model gives another. No SQL from the file is run.
+    It keeps its name unless --model gives another. No SQL from the file is run. FILE may instead
+    be a table of the database that nb_fit made: see nbsql macros.
 
     \b
     Example:

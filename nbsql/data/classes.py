@@ -18,7 +18,7 @@ _sql = Template("data/classes")
 
 Priors = str | Mapping[Any, float]
 
-_LABEL_TYPES = re.compile(
+LABEL_TYPES = re.compile(
     r"VARCHAR|UUID|BOOLEAN|U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE"
     r"|DECIMAL\(\d+, ?\d+\)|DATE|TIME|TIMESTAMP(_S|_MS|_NS| WITH TIME ZONE)?"
 )
@@ -29,7 +29,7 @@ def label_type(target: Column) -> Sql:
     """The type in which labels are stored. An enum's are text, so that new ones can be added."""
     name = "VARCHAR" if target.family == "enum" else target.type
     # The type may come from a stranger's model file, so only known spellings reach SQL.
-    if not _LABEL_TYPES.fullmatch(name):
+    if not LABEL_TYPES.fullmatch(name):
         raise ColumnError(
             f"The target {target.name!r} is {target.type}. Labels must be text, numbers, "
             "booleans or dates: cast it in a query."

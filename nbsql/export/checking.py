@@ -45,7 +45,11 @@ def load_statistics(session: Session, folder: Path, plan: Plan, allowed: Allowan
         path = str(folder / f"{table}.parquet")
         allowed.check(session.value(_sql.declared_bytes(path)))
         allowed.check(session.value(_sql.bytes(relation, columns, allowed.bytes)))
-    statistics = files.copied(session)
+    return checked_statistics(session, files.copied(session), plan)
+
+
+def checked_statistics(session: Session, statistics: Statistics, plan: Plan) -> Statistics:
+    """Refuse what counting could not have made."""
     features = [feature.name for feature in plan.features]
     for table, columns in COLUMNS.items():
         keys = [column for column in columns if column in KEYS]

@@ -19,9 +19,9 @@ IDENTIFIER_SHARE = 0.98
 """At least this share of an identifier's values differ."""
 
 # With fewer rows, a column of distinct values may be chance.
-_LEAST_ROWS_FOR_IDENTIFIER = 20
+LEAST_ROWS_FOR_IDENTIFIER = 20
 
-_IDENTIFIER_NAME = re.compile(
+IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|row_?(id|num(ber)?|names?)|index|unnamed: 0)"
     r"|.*[a-z0-9](Id|ID)"
 )
@@ -118,7 +118,7 @@ def profile_texts(rows: WeightedRows, columns: Sequence[Column]) -> dict[str, Te
 
 
 def is_named_like_an_id(column: Column) -> bool:
-    return bool(_IDENTIFIER_NAME.fullmatch(column.name))
+    return bool(IDENTIFIER_NAME.fullmatch(column.name))
 
 
 def identifiers(
@@ -132,7 +132,7 @@ def identifiers(
     def is_suspect(column: Column) -> bool:
         named = is_named_like_an_id(column) and rows.size > 3
         if profile := profiles.get(column.name):
-            coded = profile.rows >= _LEAST_ROWS_FOR_IDENTIFIER and not profile.is_numeric
+            coded = profile.rows >= LEAST_ROWS_FOR_IDENTIFIER and not profile.is_numeric
             return (
                 profile.distinct >= IDENTIFIER_SHARE * profile.rows
                 and not profile.is_prose

@@ -10,7 +10,7 @@ from nbsql.errors import ColumnError, suggestion
 
 Family = Literal["text", "enum", "boolean", "integer", "float", "time", "list", "map", "other"]
 
-_FAMILIES: dict[Family, str] = {
+FAMILIES: dict[Family, str] = {
     "list": r".*\[\d*\]",
     "map": r"MAP\(.*",
     "enum": r"ENUM\(.*",
@@ -34,7 +34,7 @@ class Column:
 
     @cached_property
     def family(self) -> Family:
-        for family, pattern in _FAMILIES.items():
+        for family, pattern in FAMILIES.items():
             if re.fullmatch(pattern, self.type, re.DOTALL):
                 return family
         return "other"

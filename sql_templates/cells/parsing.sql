@@ -10,7 +10,7 @@
 {% endmacro %}
 
 {% macro refusal(cell, column, wanted) %}
-error(concat({{ ("nbsql: Column '" ~ column ~ "' must hold " ~ wanted ~ ", not '") | value }}, {{ cell }}, '''.'))
+error(concat('nbsql: Column ''', {{ column | value }}, {{ ("' must hold " ~ wanted ~ ", not '") | value }}, {{ cell }}, '''.'))
 {% endmacro %}
 
 {% macro number(cell, is_float=true) %}

@@ -4,15 +4,19 @@
 SELECT {% for x in values %}[min({{ x }}), max({{ x }})]{{ sep(loop) }} {% endfor %}FROM {{ rows }} AS r
 {% endmacro %}
 
-{# (value's index, bins, the gaps to cut in). A cut follows each value that completes another
-   1/bins of the weight. Where ties swallow cuts, the rest are spread over the distinct values. #}
 {% macro quantiles(rows, values, asked) %}
+{% set numbers %}(SELECT unnest(range({{ values | length }})) AS index, unnest([{{ values | join }}]) AS x, nb__weight AS weight FROM {{ rows }} AS r){% endset %}
+{% set bins %}(SELECT unnest({{ asked | map("first") | integers }}) AS index, unnest({{ asked | map("last") | integers }}) AS bins){% endset %}
+{{ cuts(numbers, bins) }}
+{% endmacro %}
+
+{# From (index, x, weight) and (index, bins) to (index, bins, the gaps to cut in). A cut follows
+   each value that completes another 1/bins of the weight. Where ties swallow cuts, the rest are
+   spread over the distinct values. #}
+{% macro cuts(numbers, asked) %}
 WITH points AS (
     SELECT index, x, sum(weight)::DOUBLE AS weight
-    FROM (
-        SELECT unnest(range({{ values | length }})) AS index, unnest([{{ values | join }}]) AS x, nb__weight AS weight
-        FROM {{ rows }} AS r
-    )
+    FROM {{ numbers }}
     WHERE x IS NOT NULL
     GROUP BY index, x
 ),
@@ -30,7 +34,7 @@ gaps AS (
     SELECT *, floor(bins * below / total + 1e-9) > floor(bins * (below - weight) / total + 1e-9) AS completes
     FROM ranked
     JOIN totals USING (index)
-    JOIN (SELECT unnest({{ asked | map("first") | integers }}) AS index, unnest({{ asked | map("last") | integers }}) AS bins) USING (index)
+    JOIN {{ asked }} USING (index)
     WHERE next IS NOT NULL
 ),
 spare AS (SELECT index, bins, bins - count_if(completes) AS spare FROM gaps GROUP BY index, bins)

@@ -38,8 +38,17 @@ GROUP BY feature
 (FROM {{ table }} WHERE feature NOT IN (SELECT unnest({{ features | texts }})))
 {% endmacro %}
 
-{# (column, values, distinct values, words per value, plain numbers). Two unspaced characters
-   make a word. #}
+{# Two unspaced characters make a word. #}
+{% macro word_count() %}
+CASE
+    WHEN strlen(cell) = length(cell) THEN len(regexp_extract_all(cell, '[A-Za-z]\S*'))
+    ELSE greatest(len(regexp_extract_all(cell, '[^\x00-@\[-`{-\xBF]\S*')), len(regexp_extract_all(cell, '{{ unspaced() }}')) / 2)
+END
+{% endmacro %}
+
+{% macro is_plain_number() %} regexp_full_match(cell, ' *-?(0|[1-9]\d{0,8})(\.\d+)? *') {% endmacro %}
+
+{# (column, values, distinct values, words per value, plain numbers) #}
 {% macro texts(relation, columns) %}
 WITH cells AS (
     SELECT name, cell, count(*) AS n
@@ -54,11 +63,8 @@ WITH cells AS (
 )
 SELECT
     name, sum(n), count(*),
-    sum(n * CASE
-        WHEN strlen(cell) = length(cell) THEN len(regexp_extract_all(cell, '[A-Za-z]\S*'))
-        ELSE greatest(len(regexp_extract_all(cell, '[^\x00-@\[-`{-\xBF]\S*')), len(regexp_extract_all(cell, '{{ unspaced() }}')) / 2)
-    END) / sum(n),
-    coalesce(sum(n) FILTER (regexp_full_match(cell, ' *-?(0|[1-9]\d{0,8})(\.\d+)? *')), 0)
+    sum(n * {{ word_count() | indent }}) / sum(n),
+    coalesce(sum(n) FILTER ({{ is_plain_number() }}), 0)
 FROM cells
 GROUP BY name
 {% endmacro %}
