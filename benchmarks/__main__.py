@@ -12,6 +12,7 @@ from benchmarks import (
     shapes,
     small,
     sql_shapes,
+    standalone,
 )
 
 BENCHMARKS = {
@@ -33,6 +34,7 @@ BENCHMARKS = {
         accuracy.semi_supervised,
         importance.importance,
         drift.drift,
+        standalone.training_in_sql,
     )
 }
 

@@ -21,7 +21,8 @@ class WrittenOut(Inliner):
 
     def scores(self, terms: Terms, log_priors: Sql | None) -> list[Variable]:
         self._is_plain = self.shape.is_plain(terms)
-        addends = list(self.addends(terms, as_parabolas=not self._is_plain))
+        groups = [[each] for each in terms] if self._is_plain else [terms]  # In the columns' order.
+        addends = [each for group in groups for each in self.addends(group, not self._is_plain)]
         columns = []
         for index, name in enumerate(self.classes.names, 1):
             own_prior = _sql.log_prior(self.classes.priors[index - 1], IMPOSSIBLE)

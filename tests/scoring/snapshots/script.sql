@@ -108,7 +108,7 @@ WITH nb__input AS NOT MATERIALIZED (
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__given AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
@@ -118,11 +118,11 @@ WITH nb__input AS NOT MATERIALIZED (
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END AS nb__score_no,
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
         r.nb__log_priors[2]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END AS nb__score_yes
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__found AS r
 ), nb__compared AS NOT MATERIALIZED (  -- Find the best score
     SELECT *, [r.nb__score_no, r.nb__score_yes] AS nb__scores, greatest(r.nb__score_no, r.nb__score_yes) AS nb__top
@@ -184,7 +184,7 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__given AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
@@ -194,11 +194,11 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END AS nb__score_no,
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
         r.nb__log_priors[2]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END AS nb__score_yes
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__found AS r
 )
 FROM nb__scored
@@ -264,7 +264,7 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__given AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *,
@@ -274,11 +274,11 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END AS nb__score_no,
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
         r.nb__log_priors[2]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END AS nb__score_yes
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__found AS r
 )
 FROM nb__scored
@@ -319,7 +319,7 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__input AS r
 ), nb__found AS NOT MATERIALIZED (  -- Find each feature's value
     SELECT *, [r."outlook"::VARCHAR COLLATE C, r."temp"::VARCHAR COLLATE C]::VARCHAR[] AS nb__cells
@@ -446,7 +446,7 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp,
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp,
         CASE
             WHEN typeof(r."play") = 'BOOLEAN' AND r."play" IS NOT NULL THEN coalesce(
                 (['no', 'yes'])[list_position(try_cast(['no', 'yes'] AS BOOLEAN[]), try_cast(r."play" AS BOOLEAN))],
@@ -464,11 +464,11 @@ WITH nb__read AS NOT MATERIALIZED (  -- Read each column as training did
 ), nb__scored AS NOT MATERIALIZED (  -- ln P(class) + the sum of ln P(value | class)
     SELECT *,
         r.nb__log_priors[1]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END AS nb__score_no,
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_no,
         r.nb__log_priors[2]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END AS nb__score_yes
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END AS nb__score_yes
     FROM nb__found AS r
 )
 FROM nb__scored
@@ -657,7 +657,7 @@ WITH nb__read AS MATERIALIZED (  -- Read each column as training did
         CASE WHEN isfinite(try_cast(r."temp" AS DOUBLE)) THEN try_cast(r."temp" AS DOUBLE)
                     WHEN try_cast(r."temp" AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim(r."temp"::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', r."temp", '''.')) END AS nb__number_temp
     FROM nb__weighted AS r
 ),
 nb__tallies AS MATERIALIZED (  -- Rows by level or bin, sums of numbers, and the amounts of terms
@@ -1173,7 +1173,7 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
                     WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', "nb__record"['temp'], '''.')) END
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', "nb__record"['temp'], '''.')) END
     )],
     lambda r: struct_pack(
         nb__number_temp := r.nb__number_temp,
@@ -1189,11 +1189,11 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     )),
     lambda r: struct_pack(
         nb__score_no := r.nb__log_priors[1]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END,
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END,
         nb__score_yes := r.nb__log_priors[2]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
     )),
     lambda r: struct_pack(
         nb__score_no := r.nb__score_no,
@@ -1240,7 +1240,7 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
                     WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''temp'' must hold a number, not ''', "nb__record"['temp'], '''.')) END,
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', "nb__record"['temp'], '''.')) END,
         nb__positive := "nb__label"
     )],
     lambda r: struct_pack(
@@ -1260,11 +1260,11 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
         nb__score_no := r.nb__log_priors[1]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
-            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END,
+            + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 42.6666666667e0) / 2 - 0.5e0 / 42.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END,
         nb__score_yes := r.nb__log_priors[2]
-            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
             + CASE r.nb__value_outlook WHEN 'rain' THEN -0.4054651081e0 WHEN 'sunny' THEN -1.0986122887e0 ELSE 0 END
+            + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
     )),
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
