@@ -5,6 +5,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from tests.engines import Postgres, postgres_programs
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -21,6 +23,14 @@ def shared():
     if not (folder / "reference").is_dir():
         pytest.skip("needs the shared data folder: put it at ../shared or set NBSQL_SHARED")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_programs():
+        pytest.skip("needs a PostgreSQL server's programs")
+    with Postgres.started() as server:
+        yield server
 
 
 @pytest.fixture(autouse=True)

@@ -11,15 +11,28 @@ from nbsql.cli.framework import Given, command
 @command(flags.OVERWRITE, *flags.STORE)
 @click.argument("file", required=False)
 @click.option("-o", "--output", metavar="FILE", help="Another way to give FILE.")
-def export(file: str | None, output: str | None, destination: Given, store: Given) -> None:
+@click.option(
+    "--dialect", default="duckdb", metavar="NAME", help="A script for duckdb, postgres or sqlite."
+)
+@click.option("--source", metavar="TABLE", help="The table or view to score in that database.")
+def export(
+    file: str | None,
+    output: str | None,
+    dialect: str,
+    source: str | None,
+    destination: Given,
+    store: Given,
+) -> None:
     """Save a model as one file.
 
-    A FILE that ends in .sql is a script that recreates the model in any DuckDB. Any other holds
-    data only, for nbsql import.
+    A FILE that ends in .sql is a script that recreates the model in any DuckDB, or with
+    --dialect, makes a view of predictions in PostgreSQL or SQLite. Any other FILE holds data only,
+    for nbsql import.
 
     \b
-    Example:
+    Examples:
       nbsql export churned.nbsql
+      nbsql export churned.sql --dialect postgres --source prospects
     """
     from nbsql.cli import database
 
@@ -27,7 +40,7 @@ def export(file: str | None, output: str | None, destination: Given, store: Give
         raise click.UsageError("Name one FILE to write.")
     with database.open_model(store) as model:
         console.step = "Exporting"
-        model.export(path, **destination)
+        model.export(path, dialect=dialect, source=source, **destination)
         console.tell(f"Wrote {path}.")
 
 

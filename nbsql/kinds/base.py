@@ -9,8 +9,9 @@ from typing import Any, ClassVar, Generic
 from typing_extensions import TypeVar
 
 from nbsql.data import Cast, Classes, Statistics, WeightedRows
-from nbsql.errors import DataError
+from nbsql.errors import DataError, ModelError
 from nbsql.kinds.aggregates import Aggregate, Levels
+from nbsql.kinds.portable import PortableTerm, Row
 from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Scope, Term
 from nbsql.sql import Column, Family, Session, Sql
 
@@ -93,6 +94,10 @@ class Kind(ABC):
     def score_terms(self, feature: "Feature", table: Any, scope: Scope) -> Sequence[Term]:
         """What it adds to a row's score. By default, what it counts."""
         return [each for each in self.aggregates(feature) if not isinstance(each, Levels)]
+
+    def portable_terms(self, feature: "Feature", table: Any, row: Row) -> Sequence[PortableTerm]:
+        """The same for another database, but for whatever all classes share."""
+        raise ModelError(f"The {self.name} kind of {feature.name!r} is scored only in DuckDB.")
 
     def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
         """How many values a query may hold. With more, it reads them from the model's table."""

@@ -12,6 +12,7 @@ from nbsql.data import Cast, Statistics
 from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Amount
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.portable import Addends, Row, bounded, flushed, number
 from nbsql.kinds.terms import ByClass, Covariances, Formula, Scope
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
@@ -90,14 +91,7 @@ class Covariance(Kind):
         return _sql.rows(feature.name, names, means.tolist(), matrices.tolist())
 
     def score_terms(self, feature: Feature, table: Covariances, scope: Scope) -> list[Formula]:
-        import numpy as np
-
-        means, precisions = np.array(table.means), np.linalg.inv(np.array(table.matrices))
-        linear = np.einsum("cij,cj->ci", precisions, means)
-        constants = (np.linalg.slogdet(precisions)[1] - (linear * means).sum(1)) / 2
-        # ln N(z) = constant + the sum over columns of z_i * (linear_i - (P z)_i / 2).
-        rows = np.concatenate([-precisions / 2, linear[:, :, None]], axis=2).tolist()
-        each_column = (constants / len(self.lows)).tolist()
+        rows, each_column = _coefficients(table)
         cells = zip(feature.casts, self._ranges, strict=True)
         z = _sql.standardised([(cast.ref, *each) for cast, each in cells])
         z = scope.define("found", f"z_{feature.name}", z)
@@ -108,6 +102,23 @@ class Covariance(Kind):
         best = scope.define("looked_up", f"best_{feature.name}", _sql.best(densities))
         score = partial(_sql.squashed, densities, best, SQUASH)
         return [Formula(score, partial(_sql.squashed_by_column, shares, densities, best, SQUASH))]
+
+    def portable_terms(self, feature: Feature, table: Covariances, row: Row) -> list[Addends]:
+        zs, name, xs = [], feature.name, list(map(row.cell, feature.casts))
+        for column, x, (*ends, scale) in zip(feature.columns, xs, self._ranges, strict=True):
+            x = row.define("derived", f"x_{column.name}", bounded(x, 1e-30 * scale, 1e308))
+            z = _sql.z(x, *(flushed(each, 1e-30 * scale) for each in ends), number(scale))
+            zs.append(row.define("found", f"z_{column.name}", _sql.filled(z)))
+        present, densities = row.define("found", f"present_{name}", _sql.present(xs)), []
+        for index, (rows, constant) in enumerate(zip(*_coefficients(table), strict=True), 1):
+            halved = [
+                [*(2 * each for each in own[:i]), own[i], own[-1]] for i, own in enumerate(rows)
+            ]
+            weights = [[flushed(each, 1e-100) for each in own] for own in halved]
+            density = _sql.density(zs, weights, number(constant), present)
+            densities.append(row.define("combined", f"density_{index}_{name}", density))
+        best = row.define("compared", f"best_{name}", row.greatest(densities))
+        return [Addends([_sql.trailing(best, each, SQUASH) for each in densities])]
 
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:
@@ -152,6 +163,20 @@ def shrunk_covariances(
         n[:, None, None] + pseudo_rows
     )
     return shrunk
+
+
+def _coefficients(table: Covariances) -> tuple[list[list[list[float]]], list[float]]:
+    """ln N(z) = the sum over columns of constant + z_i * (linear_i - (P z)_i / 2).
+
+    By class: the rows of -P / 2, each followed by linear_i; and the constant.
+    """
+    import numpy as np
+
+    means, precisions = np.array(table.means), np.linalg.inv(np.array(table.matrices))
+    linear = np.einsum("cij,cj->ci", precisions, means)
+    constants = (np.linalg.slogdet(precisions)[1] - (linear * means).sum(1)) / 2
+    rows = np.concatenate([-precisions / 2, linear[:, :, None]], axis=2)
+    return rows.tolist(), (constants / means.shape[1]).tolist()
 
 
 def _factors(columns: int) -> Iterator[tuple[int, ...]]:

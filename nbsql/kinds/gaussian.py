@@ -8,6 +8,7 @@ from nbsql.checks import check_number
 from nbsql.data import Cast, Statistics
 from nbsql.kinds.aggregates import Measurement
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.portable import Addends, Row, bounded, flushed, number
 from nbsql.kinds.terms import Gaussians, Scope
 from nbsql.sql import Column, Sql, Template
 
@@ -53,6 +54,28 @@ class Gaussian(Kind):
         if not self.clip:
             return [measured]
         return [Measurement(scope.define("found", f"clipped_{feature.name}", measured.number))]
+
+    def portable_terms(self, feature: Feature, table: Gaussians, row: Row) -> list[Addends]:
+        """1e90 deviations away, no class explains a number; nor would any further away."""
+        x, deviation = row.cell(feature.casts[0]), math.sqrt(min(table.variances))
+        if self.clip:
+            x = row.define(
+                "derived", f"clipped_{feature.name}", _sql.clipped(x, *map(number, self.clip))
+            )
+        tiny, huge = 1e-30 * deviation, 1e90 * deviation + 2 * max(map(abs, table.means))
+        x = row.define("found", f"x_{feature.name}", bounded(x, tiny, huge))
+        rests = [
+            number(each) if abs(each) > 1e-13 * deviation else None for each in table.mean_rests
+        ]
+        means, variances = (
+            [flushed(each, tiny) for each in table.means],
+            map(number, table.variances),
+        )
+        return [
+            Addends(
+                [_sql.log_density(x, *each) for each in zip(means, variances, rests, strict=True)]
+            )
+        ]
 
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:

@@ -8,8 +8,9 @@ from nbsql.data import Cast
 from nbsql.kinds.aggregates import Levels
 from nbsql.kinds.base import Feature
 from nbsql.kinds.binned import Binned
-from nbsql.kinds.categorical import Categorical, known_level
+from nbsql.kinds.categorical import Categorical, known_level, portable_index
 from nbsql.kinds.discrete import Discrete, position
+from nbsql.kinds.portable import Numbered, Row
 from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
 from nbsql.sql import Column, Sql, Template, literal
 
@@ -67,6 +68,25 @@ class Joint(Discrete):
         share = literal(1 / len(members))
         return [replace(lookup, amount=share, column=number) for number in range(len(members))]
 
+    def portable_terms(self, feature: Feature, table: LogProbabilities, row: Row) -> list[Numbered]:
+        """A cell goes by its members' indexes."""
+        cells = {str(value): _unspelt(str(value)) for value in table.rows or ()}
+        indexes, places = [], []
+        for number, member in enumerate(self._features(feature.columns)):
+            if isinstance(member.kind, Binned):
+                [(index, values, _)] = member.kind.portable_terms(member, table, row)
+            else:
+                named = (level for each in cells.values() if (level := each[number]) is not None)
+                index, values = portable_index(member.casts[0], row, named)
+            indexes.append(index)
+            places.append({value: str(place) for place, value in enumerate(values, 1)})
+        keys = {
+            " ".join(own.get(value, "?") for own, value in zip(places, each, strict=True)): cell
+            for cell, each in cells.items()
+        }
+        key = row.define("combined", f"cell_{feature.name}", _sql.key(indexes))
+        return [Numbered(row.position(feature.name, key, list(keys)), list(keys.values()))]
+
     def without_evidence_from(self, feature: Feature, absent: Collection[str]) -> Feature:
         lacking = any(column.name in absent for column in feature.columns)
         return replace(feature, weight=0.0) if lacking else feature
@@ -81,3 +101,9 @@ class Joint(Discrete):
     def _features(self, columns: Sequence[Column]) -> list[Feature]:
         pairs = zip(columns, self._members, strict=True)
         return [Feature(column.name, (column,), member) for column, member in pairs]
+
+
+def _unspelt(cell: str) -> list[str | None]:
+    """The inverse of the macro `spell`."""
+    special = {"?": None, "|?": "?"}
+    return [special.get(each, each.replace("||", "|")) for each in cell.split(" | ")]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from nbsql.data import Cast, Statistics
 from nbsql.kinds.aggregates import Amount
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.portable import Addends, Row, number, times
 from nbsql.kinds.terms import Formula, LogProbabilities, Scope, Term
 from nbsql.sql import Column, Sql, Template
 
@@ -33,6 +34,11 @@ class Poisson(Kind):
         factorial = _sql.less_log_factorial(feature.cell)
         in_every_class = scope.define("found", f"factorial_{feature.name}", factorial)
         return [*self.aggregates(feature), Formula(lambda _: in_every_class)]
+
+    def portable_terms(self, feature: Feature, table: LogProbabilities, row: Row) -> list[Addends]:
+        cast, rows = feature.casts[0], table.rows or {}
+        once = [_sql.once(row.cell(cast), number(each)) for each in rows["rows"]]
+        return [times(row, cast, rows["events"]), Addends(once)]
 
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:

@@ -13,13 +13,22 @@ from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Levels
 from nbsql.kinds.base import Feature
 from nbsql.kinds.bin_names import CALENDAR_PARTS
-from nbsql.kinds.categorical import Categorical, known_index, known_level, spell_level
+from nbsql.kinds.categorical import (
+    Categorical,
+    known_index,
+    known_level,
+    portable_index,
+    spell_level,
+)
 from nbsql.kinds.conditions import Answer, Question, describe
 from nbsql.kinds.discrete import Discrete, numbered_lookup
+from nbsql.kinds.portable import Numbered, Row
+from nbsql.kinds.portable import number as portable_number
 from nbsql.kinds.terms import ByClass, LogProbabilities, Lookup, Scope
 from nbsql.sql import Column, Sql, Template, literal
 
 _sql = Template("kinds/rules")
+_portable = Template("kinds/portable")
 _discrete = Template("kinds/discrete")
 
 # Under y = a XOR b, the first question gains nothing itself, yet the second is useless without it.
@@ -105,6 +114,32 @@ class Rules(Discrete):
             leaf = self._nested_cases(feature.columns, cells, indexed)
         leaf = scope.define("routed", f"leaf_{feature.name}", leaf)
         return [numbered_lookup(feature, leaf, self.value_order(feature.columns))]
+
+    def portable_terms(self, feature: Feature, table: LogProbabilities, row: Row) -> list[Numbered]:
+        columns, leaves, unanswered = feature.columns, count(1), len(self._paths) + 1
+        cells = {cast: row.cell(cast) for cast in feature.casts}
+        indexed: Indexed = {}
+        for cast in (each for each in feature.casts if each.form == "level"):
+            asking = (split for split in self.tree.splits() if split.cast(columns) == cast)
+            named = [level for split in asking for level in split.levels or ()]
+            cells[cast], indexed[cast] = portable_index(cast, row, named)
+
+        def cases(split: Split | None) -> tuple[list[tuple[Sql, Sql | int]], int]:
+            """Only the smaller branch is nested, since SQLite parses only a few nested CASEs."""
+            if not split:
+                return [], next(leaves)
+            cast, yes, no = split.cast(columns), cases(split.yes), cases(split.no)
+            answers, cell = _answers(split, indexed.get(cast)), cells[cast]
+            if cast in indexed and cast.column.name not in row.levels:
+                answers = answers[:-1] + "n"
+            wanted, nested, rest = ("y", yes, no) if len(yes[0]) <= len(no[0]) else ("n", no, yes)
+            inner = _portable.first_of(*nested) if nested[0] else nested[1]
+            arms = [(_test(split, cell, answers, wanted), inner), *rest[0]]
+            opened = [(_test(split, cell, answers, "?"), unanswered)] if "?" in answers else []
+            return [*opened, *(arm for arm in arms if arm not in opened)], rest[1]
+
+        leaf = row.define("combined", f"leaf_{feature.name}", _portable.first_of(*cases(self.tree)))
+        return [Numbered(leaf, self.value_order(columns))]
 
     def without_evidence_from(self, feature: Feature, absent: Collection[str]) -> Feature:
         numbers = {n for n, column in enumerate(feature.columns) if column.name in absent}
@@ -232,6 +267,21 @@ def _answers(split: Split, values: Sequence[str | None] | None) -> str:
         return gap
     chosen = set(split.levels or ())
     return "".join("y" if level in chosen else "n" for level in values[:-1]) + gap + "?"
+
+
+def _test(split: Split, cell: Sql, answers: str, wanted: str) -> Sql:
+    """Whether a row gives the wanted one of `_answers`."""
+    if split.edge is None:
+        return _sql.among(
+            cell,
+            *(
+                [n for n, each in enumerate(answers, 1) if (each == wanted) == side]
+                for side in (True, False)
+            ),
+        )
+    if wanted == "?":
+        return _portable.is_missing(cell)
+    return _sql.beside(cell, portable_number(split.edge), wanted == "y", answers == wanted)
 
 
 def _turns(path: Sequence[Answer]) -> tuple[bool, ...]:

@@ -10,6 +10,7 @@ from nbsql.data import Cast
 from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Amount, Bag
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.portable import Counted, Numbered, PortableTerm, Row, counted_terms, times
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
 from nbsql.sql.fragments import texts
@@ -75,6 +76,11 @@ class Vector(Kind):
     def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
         return smooth_terms(feature, self.name, Bag(()), smoother)
 
+    def portable_terms(self, feature: Feature, table: Any, row: Row) -> Sequence[PortableTerm]:
+        if is_collection(feature.columns[0]):
+            return [Counted(row.terms(feature.casts[0]))]
+        return [times(row, cast, table.rows[cast.column.name]) for cast in feature.casts]
+
     def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
         return MOST_HELD_NUMBERS // classes if is_collection(columns[0]) else math.inf
 
@@ -135,6 +141,12 @@ class Bernoulli(Vector):
         if is_collection(feature.columns[0]):
             return super().smooth(feature, smoother)
         return _sql.presence(smoother.options)
+
+    def portable_terms(self, feature: Feature, table: Any, row: Row) -> Sequence[PortableTerm]:
+        cast = feature.casts[0]
+        if is_collection(cast.column):
+            return counted_terms(row, cast, table, Counted(row.terms(cast), distinct=True))
+        return [Numbered(_sql.presence_index(row.cell(cast)), ["present", "absent"])]
 
     def counts_terms(self, columns: Sequence[Column]) -> bool:
         return is_collection(columns[0])

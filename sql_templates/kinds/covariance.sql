@@ -19,11 +19,13 @@ SELECT
 FROM classes
 {% endmacro %}
 
+{% macro z(x, low, high, centre, scale) %} ({{ clipped(x, low, high) }} - {{ centre }}) / {{ scale }} {% endmacro %}
+
 {# z, with NULL for a gap; and the same with 0 there and a 1 at the end, to multiply by. #}
 {% macro standardised(cells) %}
 list_transform([[
 {% for x, low, high, centre, scale in cells %}
-    ({{ clipped(x, low, high) }} - {{ centre }}) / {{ scale }}{{ sep(loop) }}
+    {{ z(x, low, high, centre, scale) }}{{ sep(loop) }}
 {% endfor %}
 ]], lambda nb__z: {'z': nb__z, 'filled': list_append(list_transform(nb__z, lambda nb__x: coalesce(nb__x, 0)), 1e0)})[1]
 {% endmacro %}
@@ -39,14 +41,31 @@ list_transform({{ rows | matrix }}, lambda nb__matrix, nb__c: list_transform(nb_
 {% macro best(densities) %} list_position({{ densities }}, list_max({{ densities }})) {% endmacro %}
 
 {% macro squashed(densities, best, squash, class_index) %}
-{{ -squash }} * ln(1 + ({{ densities }}[{{ best }}] - {{ densities }}[{{ class_index }}]) / {{ squash }})
+{% set greatest %}{{ densities }}[{{ best }}]{% endset %}
+{% set own %}{{ densities }}[{{ class_index }}]{% endset %}
+{{ trailing(greatest, own, squash) }}
 {% endmacro %}
+
+{% macro trailing(greatest, own, squash) %} {{ -squash }} * ln(1 + ({{ greatest }} - {{ own }}) / {{ squash }}) {% endmacro %}
 
 {# Each column's part of the lead of the best class, squashed in proportion. #}
 {% macro squashed_by_column(shares, densities, best, squash, class_index) %}
 list_transform({{ shares }}[{{ class_index }}], lambda nb__share, nb__i: (nb__share - {{ shares }}[{{ best }}][nb__i]) * coalesce(
     {{ squashed(densities, best, squash, class_index) }} / nullif({{ densities }}[{{ class_index }}] - {{ densities }}[{{ best }}], 0), 1))
 {% endmacro %}
+
+{# For other databases: one class's log-density, written out. A row of `weights` ends in the
+   linear one, and has the products of a column with those up to itself. #}
+{% macro density(zs, weights, constant, present) %}
+{{ constant }} * {{ present }}
+{% for row in weights %}
+    + {{ zs[loop.index0] }} * ({% for weight in row[:-1] %}{{ weight }} * {{ zs[loop.index0] }} + {% endfor %}{{ row[-1] }})
+{% endfor %}
+{% endmacro %}
+
+{% macro filled(z) %} coalesce({{ z }}, 0) {% endmacro %}
+
+{% macro present(xs) %}{% for x in xs %}CAST({{ x }} IS NOT NULL AS integer){{ sep(loop, " + ") }}{% endfor %}{% endmacro %}
 
 {% macro no_distribution(counts) %}
 SELECT feature, value, 0 AS rank, class, n FROM {{ counts }} LIMIT 0

@@ -5,3 +5,5 @@ concat_ws(' | '
     CASE WHEN {{ member }} = '?' COLLATE C THEN '|?' ELSE coalesce(replace({{ member }}, '|', '||'), '?') END
 {%- endfor %}) COLLATE C
 {% endmacro %}
+
+{% macro key(indexes) %} '' || {{ indexes | join(" || ' ' || ") }} {% endmacro %}

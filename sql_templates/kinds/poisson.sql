@@ -31,6 +31,11 @@ FROM rates
 
 {% macro less_log_factorial(x) %} coalesce(-lgamma({{ x }} + 1), 0) {% endmacro %}
 
+{# For other databases. All classes share ln(x!), which matters only once it rules them all out. #}
+{% macro once(x, less_rate) %}
+CASE WHEN {{ x }} IS NULL THEN 0 WHEN {{ x }} > 3e147 THEN -1e306 ELSE {{ less_rate }} END
+{% endmacro %}
+
 {# The rows that each class expects at up to 25 evenly spaced counts. #}
 {% macro distribution(counts, features) %}
 WITH rates AS (

@@ -29,3 +29,12 @@ list_transform(list_zip(list_select({{ cells }}, {{ asked | integers }}), {{ edg
 {% macro walk(next, depth, splits) %}
 {% for _ in range(depth) %}{{ next }}[{% endfor %}1{% for _ in range(depth) %}]{% endfor %} - {{ splits }}
 {% endmacro %}
+
+{# A question for other databases: of a level's index, or of a number. #}
+{% macro among(index, chosen, others) %}
+{{ index }} {% if chosen[others | length:] %}NOT IN ({{ (others or [0]) | join }}){% else %}IN ({{ (chosen or [0]) | join }}){% endif %}
+{% endmacro %}
+
+{% macro beside(x, edge, is_below, or_missing) %}
+{{ x }} {% if is_below %}<={% else %}>{% endif %} {{ edge }}{% if or_missing %} OR {{ x }} IS NULL{% endif %}
+{% endmacro %}

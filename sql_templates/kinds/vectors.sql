@@ -65,6 +65,7 @@ LEFT JOIN (FROM idf WHERE value IS NULL) AS others ON others.feature = smoothed.
 
 {% macro is_present(x) %} ({{ x }} > 0)::DOUBLE {% endmacro %}
 {% macro is_absent(x) %} ({{ x }} = 0)::DOUBLE {% endmacro %}
+{% macro presence_index(x) %} CASE WHEN {{ x }} > 0 THEN 1 WHEN {{ x }} = 0 THEN 2 ELSE 3 END {% endmacro %}
 
 {% macro numbers_below(width) %} range({{ width }})::VARCHAR[] {% endmacro %}
 

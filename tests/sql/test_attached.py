@@ -1,9 +1,5 @@
 """Tables in an attached PostgreSQL or SQLite database."""
 
-import os
-import shutil
-import subprocess
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -26,32 +22,11 @@ def load_scanner(con, engine):
     con.execute(f"LOAD '{found[0]}'")
 
 
-@pytest.fixture(scope="module")
-def postgres():
-    """A server that listens on a socket in a private folder, and on no port."""
-    programs = [shutil.which("pg_ctl"), *Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")]
-    if os.name != "posix" or not any(programs):
-        pytest.skip("needs a PostgreSQL server's programs")
-    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def control(*arguments):
-            command = [next(filter(None, programs)), "-D", f"{folder}/data", "-s", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True)
-
-        control("init", "-o", "--auth=trust --username=tester --no-sync")
-        control("start", "-l", f"{folder}/log", "-o", f"-k {folder} -c listen_addresses=")
-        yield f"host={folder} user=tester dbname=postgres"
-        control("stop", "-m", "immediate")
-
-
 @pytest.fixture(params=["postgres", "sqlite"])
 def attached(request, con, tmp_path):
     load_scanner(con, request.param)
     is_server = request.param == "postgres"
-    address = request.getfixturevalue("postgres") if is_server else tmp_path / "shop.sqlite"
+    address = request.getfixturevalue("postgres").address if is_server else tmp_path / "shop.sqlite"
     con.execute(f"ATTACH '{address}' AS shop (TYPE {request.param})")
     con.execute(f"CREATE OR REPLACE TABLE shop.t AS {ROWS}; CREATE TABLE own AS {ROWS}")
     return con

@@ -1,0 +1,107 @@
+"""Scoring inside PostgreSQL and SQLite, beside pulling the rows out for scikit-learn."""
+
+import io
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, OrdinalEncoder
+
+import nbsql
+from benchmarks.harness import best_of, print_table, public_sets, seconds
+from tests.engines import Postgres, Sqlite, postgres_programs
+
+_ROWS = 200_000
+_ALL = "SELECT count(prediction), sum(probability) AS total FROM nb_m_predictions"
+_ONE = "SELECT * FROM nb_m_predictions WHERE id = 123456"
+
+
+def engines() -> None:
+    """Other databases: 200,000 rows of adult on one core, in thousand rows a second"""
+    header = ("", "The view, `auto`", "By CPU time", "One row by key", "Fetch, and CategoricalNB")
+    for name, target, train, test in public_sets("tabular"):
+        if name == "adult":
+            print_table(engines.__doc__, header, _rows(target, train, test))
+
+
+def _rows(target: str, train: str, test: str) -> Iterator[tuple[str, ...]]:
+    con = duckdb.connect()
+    model, peer = nbsql.fit(con, "m", train, target), _peer(pd.read_parquet(train), target)
+    repeated = f"SELECT COLUMNS(lambda c: c NOT IN ('{target}', 'range')) FROM '{test}', range(99)"
+    con.execute(
+        f"CREATE TABLE t AS SELECT row_number() OVER () AS id, * FROM ({repeated} LIMIT {_ROWS})"
+    )
+    [(expected,)] = model.predict("t").sum("probability").fetchall()
+
+    def measured(
+        engine: Any, run: Callable[[str], Any], fetch: Callable[[], Any], cpu: Any
+    ) -> Iterator[str]:
+        path = Path(folder, f"{engine.dialect}.sql")
+        model.export(path, dialect=engine.dialect, source="t")
+        engine.load("t", con.table("t"))
+        engine.run("CREATE UNIQUE INDEX by_id ON t (id);" + path.read_text(encoding="utf-8"))
+        start = cpu()
+        np.testing.assert_allclose(engine.rows(_ALL)[0]["total"], expected, rtol=1e-9)
+        cpu_time = cpu() - start
+        yield from (_rate(best_of(lambda: run(_ALL), 2)[0]), _rate(cpu_time))
+        yield seconds(best_of(lambda: run(f"{_ONE};" * 20))[0] / 20)
+        yield _rate(best_of(lambda: peer.predict_proba(fetch().drop(columns="id")), 2)[0])
+
+    with tempfile.TemporaryDirectory() as folder:
+        file = Sqlite(Path(folder, "t.sqlite"))
+
+        def fetch() -> pd.DataFrame:
+            with closing(sqlite3.connect(file.path)) as source:
+                return pd.read_sql("SELECT * FROM t", source)
+
+        yield "SQLite", *measured(file, file.run, fetch, time.process_time)
+        if postgres_programs():
+            with Postgres.started() as server:
+                server.run("ALTER ROLE tester SET max_parallel_workers_per_gather = 0")
+                copy = "COPY t TO STDOUT CSV HEADER"
+                yield (
+                    "PostgreSQL",
+                    *measured(
+                        server,
+                        server.run,
+                        lambda: pd.read_csv(io.StringIO(server.run(copy))),
+                        lambda: _server_cpu(server),
+                    ),
+                )
+
+
+def _peer(train: pd.DataFrame, target: str) -> Any:
+    levels = OrdinalEncoder(
+        handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1
+    )
+    codes = make_column_transformer(
+        (
+            KBinsDiscretizer(encode="ordinal", strategy="uniform"),
+            make_column_selector(dtype_include="number"),
+        ),
+        remainder=make_pipeline(levels, FunctionTransformer(lambda codes: codes + 1)),
+    )
+    return make_pipeline(codes, CategoricalNB()).fit(train.drop(columns=target), train[target])
+
+
+def _server_cpu(server: Postgres) -> float:
+    """The CPU time of the sessions that have ended, which Linux adds to their parent's."""
+    time.sleep(0.2)
+    pid = Path(server.folder, "data/postmaster.pid").read_text().split()[0]
+    fields = Path(f"/proc/{pid}/stat").read_text().split()
+    return (int(fields[15]) + int(fields[16])) / os.sysconf("SC_CLK_TCK")
+
+
+def _rate(time_taken: float) -> str:
+    return f"{_ROWS / time_taken / 1000:.0f}"
