@@ -38,9 +38,10 @@ def engines() -> None:
 def _rows(target: str, train: str, test: str) -> Iterator[tuple[str, ...]]:
     con = duckdb.connect()
     model, peer = nbsql.fit(con, "m", train, target), _peer(pd.read_parquet(train), target)
-    repeated = f"SELECT COLUMNS(lambda c: c NOT IN ('{target}', 'range')) FROM '{test}', range(99)"
+    # No two rows are alike, or PostgreSQL would remember its answers.
     con.execute(
-        f"CREATE TABLE t AS SELECT row_number() OVER () AS id, * FROM ({repeated} LIMIT {_ROWS})"
+        f"CREATE TABLE t AS SELECT row_number() OVER () AS id, * EXCLUDE ({target}, range) "
+        f"REPLACE (fnlwgt + range AS fnlwgt) FROM '{test}', range(99) LIMIT {_ROWS}"
     )
     [(expected,)] = model.predict("t").sum("probability").fetchall()
 

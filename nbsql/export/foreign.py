@@ -18,7 +18,6 @@ from nbsql.sources.database import looks_like_query, table_identifier
 from nbsql.sql import Sql, identifier
 from nbsql.storage import StoredModel
 
-
 ENGINES = {"postgres": POSTGRES, "sqlite": SQLITE}
 
 # A row of PostgreSQL's fits in 8 kB.
@@ -45,7 +44,7 @@ class Script:
     text: Callable[[str], Sql]
 
     labels: Sequence[Sql]
-    classes: Sequence[tuple[Sql, ...]]
+    classes: Sequence[tuple[Sql, float, float]]
     sums: Sums
     spellings: Sequence[tuple[Sql, Sql, bool, int]]
     spelling: Spelling
@@ -94,9 +93,9 @@ def write_foreign_script(stored: StoredModel, file: IO[bytes], engine: Engine, s
         columns=columns,
         text=engine.text,
         labels=labels,
-        classes=list(zip(labels, classes.sizes, classes.priors, strict=True)),  # type: ignore[arg-type]
+        classes=list(zip(labels, classes.sizes, classes.priors, strict=True)),
         sums=sums,
-        spellings=[(engine.text(own), *rest) for own, *rest in row.spellings],  # type: ignore[misc]
+        spellings=row.spellings,
         spelling=respelling,
         alphabet=words,
         steps=list(_steps(row, sums))[::-1],

@@ -27,8 +27,8 @@ _SPELT_ALIKE = re.compile(
 class Names:
     """Gives out names that differ, even once the engine has cut them short."""
 
-    def __init__(self, longest: int) -> None:
-        self._longest, self._taken = longest, set[bytes]()
+    def __init__(self, longest: int, *taken: str) -> None:
+        self._longest, self._taken = longest, set(map(fold_case, taken))
 
     def new(self, wanted: str) -> str:
         name, number = self._cut(wanted, ""), 1
@@ -53,7 +53,7 @@ class ForeignRow:
 
     steps: dict[str, dict[Sql, Sql]] = field(default_factory=dict)
     """Each step's expressions, with their names."""
-    spellings: list[tuple[str, Sql, bool, int]] = field(default_factory=list)
+    spellings: list[tuple[Sql, Sql, bool, int]] = field(default_factory=list)
     """(list, spelling, whether it is plain, index)"""
     plain_letters: set[str] = field(default_factory=set)
     stop_words: set[str] = field(default_factory=set)
@@ -148,7 +148,7 @@ class ForeignRow:
         gap: int | None,
         unknown: int,
     ) -> Sql:
-        engine, own = self.engine, self._lists.new(label)
+        engine, own = self.engine, self.engine.text(self._lists.new(label))
         is_few = len(exact) <= _FEW_LEVELS
         ways: list[tuple[Sql, bool, Iterable[tuple[Sql, int]]]] = []
         if not is_few:
@@ -158,7 +158,7 @@ class ForeignRow:
             ways.append((engine.plain(text, self.name), True, keys))
         self.spellings += [(own, key, way, index) for _, way, pairs in ways for key, index in pairs]
         few = exact if is_few else {}
-        return _sql.find(text, few, gap, ways, unknown, self.name("levels"), engine.text(own))
+        return _sql.find(text, few, gap, ways, unknown, self.name("levels"), own)
 
     def _spelt(self, level: str, column: Column) -> Sql:
         if column.family == "float":

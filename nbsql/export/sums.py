@@ -22,8 +22,10 @@ class Sums:
     def __init__(self, scorer: Scorer, large: Collection[str], row: ForeignRow) -> None:
         self._scorer, self._large, self._row = scorer, large, row
         self._engine, self._table = row.engine, row.name("log_probabilities")
-        self._aliases, self._offsets = Names(row.engine.longest_name), dict[str, int]()
-        self._aliases.new("r"), self._aliases.new("source")
+        self._aliases, self._offsets = (
+            Names(row.engine.longest_name, "r", "source"),
+            dict[str, int](),
+        )
         names, classes = Names(row.engine.longest_name), scorer.classes
         self.columns = [identifier(names.new(f"log_p_{name}")) for name in classes.names]
         self.rows: list[list[Sql]] = []
@@ -62,7 +64,7 @@ class Sums:
             return self._counted(feature, term, joins)
         if not isinstance(term, Numbered):
             return term.by_class
-        place = _sql.place(self._offset(feature, term), term.index)
+        place = _sql.place(self._offset(feature, term), term.position)
         if (array := self._engine.array) and feature.name not in self._large:
             arrays = (
                 self._row.define(

@@ -57,25 +57,20 @@ class Gaussian(Kind):
 
     def portable_terms(self, feature: Feature, table: Gaussians, row: Row) -> list[Addends]:
         """1e90 deviations away, no class explains a number; nor would any further away."""
-        x, deviation = row.cell(feature.casts[0]), math.sqrt(min(table.variances))
-        if self.clip:
-            x = row.define(
-                "derived", f"clipped_{feature.name}", _sql.clipped(x, *map(number, self.clip))
-            )
+        deviation = math.sqrt(min(table.variances))
         tiny, huge = 1e-30 * deviation, 1e90 * deviation + 2 * max(map(abs, table.means))
-        x = row.define("found", f"x_{feature.name}", bounded(x, tiny, huge))
-        rests = [
-            number(each) if abs(each) > 1e-13 * deviation else None for each in table.mean_rests
-        ]
-        means, variances = (
-            [flushed(each, tiny) for each in table.means],
-            map(number, table.variances),
-        )
-        return [
-            Addends(
-                [_sql.log_density(x, *each) for each in zip(means, variances, rests, strict=True)]
-            )
-        ]
+        x = bounded(row.cell(feature.casts[0]), tiny, huge)
+        x = row.define("found", f"x_{feature.name}", x)
+        if self.clip:
+            clipped = _sql.clipped(x, *(flushed(each, tiny) for each in self.clip))
+            x = row.define("combined", f"clipped_{feature.name}", clipped)
+        densities = []
+        for mean, rest, variance in zip(
+            table.means, table.mean_rests, table.variances, strict=True
+        ):
+            matters = number(rest) if abs(rest) > 1e-13 * deviation else None
+            densities.append(_sql.log_density(x, flushed(mean, tiny), number(variance), matters))
+        return [Addends(densities)]
 
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:

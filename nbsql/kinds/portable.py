@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from itertools import pairwise
 from typing import Any, Literal, NamedTuple, Protocol
 
 from nbsql.data import Cast
@@ -17,9 +16,9 @@ Step = Literal["read", "derived", "found", "combined", "compared"]
 
 
 class Numbered(NamedTuple):
-    """Adds the log-probability of the value at `index`, from 1. One past the end adds nothing."""
+    """Adds the log-probability of the value there, from 1. One past the end adds nothing."""
 
-    index: Sql
+    position: Sql
     values: Sequence[str | None]
     amount: Sql | None = None
 
@@ -66,6 +65,20 @@ class Row(Protocol):
     def greatest(self, numbers: Sequence[Sql]) -> Sql: ...
 
 
+class Cases(NamedTuple):
+    """A whole number: the result of the first (test, result) that holds."""
+
+    arms: Sequence[tuple[Sql, Sql | int]]
+    otherwise: int
+
+    def after(self, *arms: tuple[Sql, Sql | int]) -> "Cases":
+        return Cases([*arms, *self.arms], self.otherwise)
+
+    @property
+    def result(self) -> Sql | int:
+        return _sql.first_of(self.arms, self.otherwise) if self.arms else self.otherwise
+
+
 def number(value: float) -> Sql:
     """SQLite can misread digits that lie nearly halfway between two doubles: those get more."""
     digits = repr(value := float(value))
@@ -86,24 +99,16 @@ def bounded(x: Sql, tiny: float, huge: float) -> Sql:
 def bin_index(x: Sql, edges: Sequence[Edge], until: float | None = None) -> Sql:
     """A number's index among the bins, a gap and anything later than `until`."""
 
-    def search(low: int, high: int) -> Sql | int:
-        """Four ways at a time, since SQLite parses only a few nested CASEs."""
+    def search(low: int, high: int) -> Cases:
+        """Only the lowest third is nested, since SQLite parses only a few nested CASEs."""
         if low == high:
-            return low + 1
-        *starts, last = range(low, high + 1, math.ceil((high - low + 1) / 4))
-        arms = [
-            (
-                _sql.below(x, number(edges[end - 1].number), edges[end - 1].goes_below),
-                search(start, end - 1),
-            )
-            for start, end in pairwise([*starts, last])
-        ]
-        return _sql.first_of(arms, search(last, high))
+            return Cases([], low + 1)
+        middle = low + (high - low - 1) // 3
+        test = _sql.below(x, number(edges[middle].number), edges[middle].goes_below)
+        return search(middle + 1, high).after((test, search(low, middle).result))
 
-    arms = [(_sql.is_missing(x), len(edges) + 2)]
-    if until is not None:
-        arms.append((_sql.above(x, number(until)), len(edges) + 3))
-    return _sql.first_of(arms, search(0, len(edges)))
+    late = [] if until is None else [(_sql.above(x, number(until)), len(edges) + 3)]
+    return Sql(search(0, len(edges)).after((_sql.is_missing(x), len(edges) + 2), *late).result)
 
 
 def times(row: Row, cast: Cast, log_ps: ByClass) -> Addends:

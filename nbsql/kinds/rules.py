@@ -22,7 +22,7 @@ from nbsql.kinds.categorical import (
 )
 from nbsql.kinds.conditions import Answer, Question, describe
 from nbsql.kinds.discrete import Discrete, numbered_lookup
-from nbsql.kinds.portable import Numbered, Row
+from nbsql.kinds.portable import Cases, Numbered, Row
 from nbsql.kinds.portable import number as portable_number
 from nbsql.kinds.terms import ByClass, LogProbabilities, Lookup, Scope
 from nbsql.sql import Column, Sql, Template, literal
@@ -124,21 +124,24 @@ class Rules(Discrete):
             named = [level for split in asking for level in split.levels or ()]
             cells[cast], indexed[cast] = portable_index(cast, row, named)
 
-        def cases(split: Split | None) -> tuple[list[tuple[Sql, Sql | int]], int]:
+        def cases(split: Split | None, answered: set[tuple[Cast, int]]) -> Cases:
             """Only the smaller branch is nested, since SQLite parses only a few nested CASEs."""
             if not split:
-                return [], next(leaves)
-            cast, yes, no = split.cast(columns), cases(split.yes), cases(split.no)
+                return Cases([], next(leaves))
+            cast = split.cast(columns)
             answers, cell = _answers(split, indexed.get(cast)), cells[cast]
             if cast in indexed and cast.column.name not in row.levels:
                 answers = answers[:-1] + "n"
-            wanted, nested, rest = ("y", yes, no) if len(yes[0]) <= len(no[0]) else ("n", no, yes)
-            inner = _portable.first_of(*nested) if nested[0] else nested[1]
-            arms = [(_test(split, cell, answers, wanted), inner), *rest[0]]
-            opened = [(_test(split, cell, answers, "?"), unanswered)] if "?" in answers else []
-            return [*opened, *(arm for arm in arms if arm not in opened)], rest[1]
+            is_open = "?" in answers and (cast, answers.count("?")) not in answered
+            below = answered | {(cast, answers.count("?"))}
+            yes, no = cases(split.yes, below), cases(split.no, below)
+            wanted, inner, rest = (
+                ("y", yes, no) if len(yes.arms) <= len(no.arms) else ("n", no, yes)
+            )
+            first = [(_test(split, cell, answers, "?"), unanswered)] if is_open else []
+            return rest.after(*first, (_test(split, cell, answers, wanted), inner.result))
 
-        leaf = row.define("combined", f"leaf_{feature.name}", _portable.first_of(*cases(self.tree)))
+        leaf = row.define("combined", f"leaf_{feature.name}", Sql(cases(self.tree, set()).result))
         return [Numbered(leaf, self.value_order(columns))]
 
     def without_evidence_from(self, feature: Feature, absent: Collection[str]) -> Feature:

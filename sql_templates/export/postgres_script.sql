@@ -4,7 +4,6 @@
 {% from "export/view.sql" import answer, chain, heading, prediction, totalled, values %}
 
 {% macro script(script) %}
-{% set name = script.name %}
 {{ heading(script, "PostgreSQL 14 or later") }}
 
 BEGIN;
@@ -15,42 +14,42 @@ SET LOCAL client_min_messages = warning;
 -- Empty the views. If their columns stay the same, so do their grants and whatever is built on them.
 {{ emptied(script, "predictions", []) }}
 {{ emptied(script, "probabilities", script.outputs) }}
-DROP TABLE IF EXISTS {{ name("classes") }}, {{ name("levels") }}, {{ name("log_probabilities") }};
-DROP FUNCTION IF EXISTS {{ name("number") }}(float8), {{ name("number") }}(text), {{ name("number") }}(boolean), {{ name("plain") }}, {{ name("words") }};
+DROP TABLE IF EXISTS {{ script.name("classes") }}, {{ script.name("levels") }}, {{ script.name("log_probabilities") }};
+DROP FUNCTION IF EXISTS {{ script.name("number") }}(float8), {{ script.name("number") }}(text), {{ script.name("number") }}(boolean), {{ script.name("plain") }}, {{ script.name("words") }};
 
-CREATE TABLE {{ name("classes") }} AS SELECT class, n::float8, prior::float8 FROM ({{ values(script.classes) }}
+CREATE TABLE {{ script.name("classes") }} AS SELECT class, n::float8, prior::float8 FROM ({{ values(script.classes) }}
 ) AS listed(class, n, prior);
 
 -- ln P(value | class), before the feature's weight. Rows without a value are for a gap, and for anything unknown.
-CREATE TABLE {{ name("log_probabilities") }} (
+CREATE TABLE {{ script.name("log_probabilities") }} (
     id integer PRIMARY KEY, feature text COLLATE "C", value text COLLATE "C", idf float8,
     {{ script.sums.columns | join(" float8, ") }} float8);
 {% for rows in script.sums.rows | batch(500) %}
-INSERT INTO {{ name("log_probabilities") }} {{ values(rows) }};
+INSERT INTO {{ script.name("log_probabilities") }} {{ values(rows) }};
 {% endfor %}
 {% if script.sums.vocabulary %}
-CREATE INDEX ON {{ name("log_probabilities") }} USING hash (value);
+CREATE INDEX ON {{ script.name("log_probabilities") }} USING hash (value);
 {% endif %}
 
 -- Where each spelling of a level stands among its column's levels.
-CREATE TABLE {{ name("levels") }} (list text COLLATE "C", spelling text COLLATE "C", is_plain boolean, position integer);
+CREATE TABLE {{ script.name("levels") }} (list text COLLATE "C", spelling text COLLATE "C", is_plain boolean, position integer);
 {% for rows in script.spellings | batch(500) %}
-INSERT INTO {{ name("levels") }} {{ values(rows) }};
+INSERT INTO {{ script.name("levels") }} {{ values(rows) }};
 {% endfor %}
-CREATE INDEX ON {{ name("levels") }} USING hash (spelling);
-ANALYZE {{ name("log_probabilities") }}, {{ name("levels") }};
+CREATE INDEX ON {{ script.name("levels") }} USING hash (spelling);
+ANALYZE {{ script.name("log_probabilities") }}, {{ script.name("levels") }};
 
 -- A cell as a finite number, or NULL for a gap.
-CREATE FUNCTION {{ name("number") }}(x float8) RETURNS float8 IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION {{ script.name("number") }}(x float8) RETURNS float8 IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN abs(x) < 'Infinity' THEN x END;
-CREATE FUNCTION {{ name("number") }}(x boolean) RETURNS float8 IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION {{ script.name("number") }}(x boolean) RETURNS float8 IMMUTABLE PARALLEL SAFE
 RETURN x::integer;
-CREATE FUNCTION {{ name("number") }}(x text) RETURNS float8 IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION {{ script.name("number") }}(x text) RETURNS float8 IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN lower(btrim(x COLLATE "C", E' \t')) NOT IN ({% for each in script.markers %}{{ script.text(each) }}{{ sep(loop, ", ") }}{% endfor %}) THEN x::float8 END;
 
 -- A level without its case, padding and trailing zeros, and with its accents apart.
 {% set spaces = script.text("( |" ~ "|".join(script.spelling.spaces[1:] or " ") ~ ")+") %}
-CREATE FUNCTION {{ name("plain") }}(cell text) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+CREATE FUNCTION {{ script.name("plain") }}(cell text) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
     t text COLLATE "C" := lower(btrim(replace(cell COLLATE "C", {{ "I\u0307" | value }}, 'i')));  -- İ loses its dot.
     pair text[];
@@ -65,7 +64,7 @@ BEGIN
 END$$;
 
 {% if script.alphabet %}
-{{ functions(script.alphabet, name) }}
+{{ functions(script.alphabet, script.name) }}
 
 {% endif %}
 {{ view(script, "predictions", []) }}
@@ -101,6 +100,7 @@ CROSS JOIN LATERAL (SELECT (
     {{ chain(script.steps, sql("OFFSET 0")) | indent }}
     SELECT ARRAY[{{ answer(script.sums.unnormalised, outputs) | indent(8) }}]::float8[]
     FROM {{ totalled(script.sums.unnormalised, sql("OFFSET 0")) | indent }}
--- One of many copies looks cheap, so that JIT does not spend seconds on compiling the steps.
-) AS answer, generate_series(1, 1000000) LIMIT 1) AS scored;
+    WHERE once.is_wanted
+-- The first of many copies looks cheap to the planner, so JIT does not spend seconds on compiling the steps.
+) AS answer, generate_series(1, 1000000) FROM (SELECT true AS is_wanted OFFSET 0) AS once LIMIT 1) AS scored;
 {% endmacro %}

@@ -2,7 +2,6 @@
 {% from "export/view.sql" import answer, chain, heading, prediction, totalled, values %}
 
 {% macro script(script) %}
-{% set name = script.name %}
 {% set tables = ["classes", "log_probabilities", "levels", "letters", "gaps"] %}
 {% set views = {"predictions": [], "probabilities": script.outputs} %}
 {{ heading(script, "SQLite 3.38 or later") }}
@@ -14,36 +13,36 @@ DROP TABLE IF EXISTS temp.nb__checks;
 BEGIN;
 CREATE TEMP TABLE nb__checks (passed CONSTRAINT "nbsql: Nothing was changed: a statement failed, or the source has a column named like an output." CHECK (passed));
 {% for part in views %}
-DROP VIEW IF EXISTS {{ name(part) }};
+DROP VIEW IF EXISTS {{ script.name(part) }};
 {% endfor %}
 {% for part in tables %}
-DROP TABLE IF EXISTS {{ name(part) }};
+DROP TABLE IF EXISTS {{ script.name(part) }};
 {% endfor %}
 INSERT INTO nb__checks SELECT count(*) = 0 FROM sqlite_schema
 WHERE lower(name) IN ({% for part in tables + views | list %}lower({{ script.text("nb_" ~ script.model ~ "_" ~ part) }}){{ sep(loop, ", ") }}{% endfor %});
 
-CREATE TABLE {{ name("classes") }} (class, n REAL, prior REAL);
-{{ fill(name("classes"), script.classes) }}
+CREATE TABLE {{ script.name("classes") }} (class, n REAL, prior REAL);
+{{ fill(script.name("classes"), script.classes) }}
 
 -- ln P(value | class), before the feature's weight. Rows without a value are for a gap, and for anything unknown.
-CREATE TABLE {{ name("log_probabilities") }} (
+CREATE TABLE {{ script.name("log_probabilities") }} (
     id INTEGER PRIMARY KEY, feature TEXT, value TEXT, idf REAL,
     {{ script.sums.columns | join(" REAL, ") }} REAL{% if script.sums.vocabulary %},
     UNIQUE (feature, value){% endif %});
-{{ fill(name("log_probabilities"), script.sums.rows) }}
+{{ fill(script.name("log_probabilities"), script.sums.rows) }}
 
 -- Where each spelling of a level stands among its column's levels.
-CREATE TABLE {{ name("levels") }} (
+CREATE TABLE {{ script.name("levels") }} (
     list TEXT, spelling TEXT, is_plain INTEGER, position INTEGER, PRIMARY KEY (list, is_plain, spelling, position)) WITHOUT ROWID;
-{{ fill(name("levels"), script.spellings) }}
+{{ fill(script.name("levels"), script.spellings) }}
 
 -- The replacements that make a level plain, and the texts that stand for a missing number.
-CREATE TABLE {{ name("letters") }} (letter TEXT, plain TEXT);
-CREATE TABLE {{ name("gaps") }} (marker TEXT PRIMARY KEY);
+CREATE TABLE {{ script.name("letters") }} (letter TEXT, plain TEXT);
+CREATE TABLE {{ script.name("gaps") }} (marker TEXT PRIMARY KEY);
 {% if script.spelling.replacements %}
-INSERT INTO {{ name("letters") }} SELECT * FROM (VALUES {% for old, new in script.spelling.replacements %}({{ script.text(old) }}, {{ script.text(new) }}){{ sep(loop, ", ") }}{% endfor %}) {{ while_open() }};
+INSERT INTO {{ script.name("letters") }} SELECT * FROM (VALUES {% for old, new in script.spelling.replacements %}({{ script.text(old) }}, {{ script.text(new) }}){{ sep(loop, ", ") }}{% endfor %}) {{ while_open() }};
 {% endif %}
-INSERT INTO {{ name("gaps") }} SELECT * FROM (VALUES {% for each in script.markers %}({{ script.text(each) }}){{ sep(loop, ", ") }}{% endfor %}) {{ while_open() }};
+INSERT INTO {{ script.name("gaps") }} SELECT * FROM (VALUES {% for each in script.markers %}({{ script.text(each) }}){{ sep(loop, ", ") }}{% endfor %}) {{ while_open() }};
 
 {{ view(script, "predictions", []) }}
 
@@ -53,10 +52,10 @@ INSERT INTO {{ name("gaps") }} SELECT * FROM (VALUES {% for each in script.marke
 -- Roll back unless every row is there, both views run, and the source has no column named like an output.
 INSERT INTO nb__checks SELECT
 {% for part, rows in zip(tables, [script.classes, script.sums.rows, script.spellings, script.spelling.replacements, script.markers]) %}
-    (SELECT count(*) FROM {{ name(part) }}) = {{ rows | length }} AND
+    (SELECT count(*) FROM {{ script.name(part) }}) = {{ rows | length }} AND
 {% endfor %}
 {% for part in views %}
-    (SELECT count(prediction) FROM (SELECT * FROM {{ name(part) }} LIMIT 0)) = 0 AND
+    (SELECT count(prediction) FROM (SELECT * FROM {{ script.name(part) }} LIMIT 0)) = 0 AND
 {% endfor %}
     NOT EXISTS (SELECT 1 FROM pragma_table_info({{ script.text("nb_" ~ script.model ~ "_probabilities") }})
         WHERE substr(name, 1, length(name) - 2) IN ('prediction', 'probability'{% for output, _ in script.outputs %}, {{ script.text(output) }}{% endfor %}) AND name GLOB '*:1');

@@ -68,9 +68,9 @@ CASE WHEN {{ top }} NOT BETWEEN -1e150 AND 1e300 THEN NULL WHEN {{ score }} - {{
 {% macro chain(steps, fence) %}
 {% set headings = {
     "read": "Read each column as training did",
-    "derived": "Check the counts, clip the numbers and read the calendar",
+    "derived": "Check the counts, bound the numbers and read the calendar",
     "found": "Find each feature's value, by its position among that feature's rows",
-    "combined": "Follow the rules, and sum the densities",
+    "combined": "Clip the numbers, follow the rules and sum the densities",
     "compared": "Finish the features that have several columns",
     "scored": "ln P(class) + the sum of weight * ln P(value | class)",
     "top": "Find the best score",

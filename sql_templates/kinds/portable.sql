@@ -8,16 +8,14 @@ CASE WHEN abs({{ x }}) < {{ tiny }} THEN 0 WHEN abs({{ x }}) > {{ huge }} THEN s
 
 {% macro if_there(x, addend) %} CASE WHEN {{ x }} IS NULL THEN 0 ELSE {{ addend }} END {% endmacro %}
 
-{# The first of the (test, result) pairs that holds. #}
+{# On one line, unless another is nested in it. #}
 {% macro first_of(arms, otherwise) %}
-{% if not arms %}
-{{ otherwise }}
-{% elif arms | map(attribute="1") | reject("integer") | list or otherwise is not integer %}
+{% if arms | map(attribute="1") | reject("integer") | list %}
 CASE
 {% for test, result in arms %}
   WHEN {{ test }} THEN {{ result if result is integer else result | indent(2) }}
 {% endfor %}
-  ELSE {{ otherwise if otherwise is integer else otherwise | indent(2) }} END
+  ELSE {{ otherwise }} END
 {% else %}
 CASE{% for test, result in arms %} WHEN {{ test }} THEN {{ result }}{% endfor %} ELSE {{ otherwise }} END
 {% endif %}

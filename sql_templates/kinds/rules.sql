@@ -32,7 +32,13 @@ list_transform(list_zip(list_select({{ cells }}, {{ asked | integers }}), {{ edg
 
 {# A question for other databases: of a level's index, or of a number. #}
 {% macro among(index, chosen, others) %}
-{{ index }} {% if chosen[others | length:] %}NOT IN ({{ (others or [0]) | join }}){% else %}IN ({{ (chosen or [0]) | join }}){% endif %}
+{% if chosen and chosen[0] > others | length %}
+{{ index }} >= {{ chosen[0] }}
+{% elif chosen[others | length:] %}
+{{ index }} NOT IN ({{ (others or [0]) | join }})
+{% else %}
+{{ index }} IN ({{ (chosen or [0]) | join }})
+{% endif %}
 {% endmacro %}
 
 {% macro beside(x, edge, is_below, or_missing) %}

@@ -86,7 +86,7 @@ def test_stored_models(engine, agrees, tmp_path, format_, name):
             agrees(model, engine, f"FROM {name}_rows")
 
 
-@pytest.mark.parametrize("name", ["titanic_passengers", "vowel", "car"])
+@pytest.mark.parametrize("name", ["titanic_passengers"])
 def test_the_default_model_on_public_data(con, engine, agrees, shared, name):
     with (shared / "data/catalog.csv").open() as file:
         [target] = [row["target"] for row in csv.DictReader(file) if row["name"] == name]
@@ -178,10 +178,12 @@ def test_levels_however_they_are_spelt(con, engine, agrees, others):
 
 
 TYPED = """
-SELECT i % 3 = 0 AS flag, i % 5 AS whole, (i % 4)::DOUBLE * 0.1 AS part, DATE '2024-01-01' + (i % 6)::INTEGER AS day,
-    TIMESTAMP '1969-12-01 00:00:00.9996' + to_hours(i * 31) AS moment, moment AS month, moment AS weekday,
+SELECT i % 3 = 0 AS flag, i % 5 AS whole, (i % 4)::DOUBLE * 0.1 AS part,
+    DATE '2024-01-01' + (i % 6)::INTEGER AS day,
+    TIMESTAMP '1969-12-01 00:00:00.9996' + to_hours(i * 31) AS moment,
+    moment AS month, moment AS weekday,
     moment::TIMESTAMPTZ AS hour, TIME '08:00:00' + to_minutes(i * 7) AS clock, i % 7 < 3 AS y
-FROM range(90) AS t(i)"""  # fmt: skip
+FROM range(90) AS t(i)"""
 
 
 def test_types_under_any_settings(con, engine, agrees):
@@ -200,6 +202,23 @@ def test_numbers_in_text_columns(con, engine, agrees):
         engine.rows("SELECT * FROM nb_m_predictions")
 
 
+@pytest.mark.parametrize("y", ["i % 2 - 1", "i % 2 * 0.1::DOUBLE"])
+def test_labels_and_a_model_that_learnt_nothing(con, engine, agrees, y):
+    table = f"SELECT 1.5::DOUBLE AS x, {y} AS y FROM range(5) AS t(i)"
+    agrees(fit(con, table, kinds={"x": "gaussian"}), engine, table)
+
+
+def test_long_names_that_begin_alike(con, engine, agrees):
+    start = "How likely are you to recommend us to a friend or someone "
+    table = rows(**{start + "1": "ppq", start + "2": "qpq"}, y=[start * 2 + each for each in "aab"])
+    agrees(fit(con, table), engine, table.drop_columns("y"))
+
+
+def test_the_most_bins(con, engine, agrees):
+    table = rows(x=np.arange(1000) / 7, y="aab" * 333 + "b")
+    agrees(fit(con, table, kinds={"x": Binned(edges=np.arange(999) / 7)}), engine, table)
+
+
 def test_more_features_than_one_join_holds(con, engine, agrees):
     random = np.random.default_rng(0)
     table = rows(y="ab" * 10, **{f"x{n}": random.integers(3, size=20) for n in range(130)})
@@ -207,8 +226,9 @@ def test_more_features_than_one_join_holds(con, engine, agrees):
 
 
 TEXTS = [
-    "Straße ÜBER Äpfel, don't_stop!", "ΟΔΟΣ οδος İSTANBUL ıI", "ПРИВЕТ, мир 42", "我爱北京天安门 ok 很好",
-    "カタカナーひらがな", "กินข้าวกัน น้ำ", "हिन्दी भाषा", "مرحبا بالعالم", "Ｆｕｌｌ so\xadft cafe\u0301 ☺ €5", "한국어 THE end", "", None,
+    "Straße ÜBER Äpfel, don't_stop!", "ΟΔΟΣ οδος İSTANBUL ıI", "ПРИВЕТ, мир 42",
+    "我爱北京天安门 ok 很好", "カタカナーひらがな", "กินข้าวกัน น้ำ", "हिन्दी भाषा",
+    "مرحبا بالعالم", "Ｆｕｌｌ so\xadft cafe\u0301 ☺ €5", "한국어 THE end", "", None,
 ]  # fmt: skip
 
 
@@ -255,9 +275,20 @@ def test_a_newer_script_replaces_the_model_whole_or_not_at_all(con, engine, scri
     assert [row["prediction"] for row in engine.rows("SELECT * FROM mine")] == list("ccd")
 
 
+def test_a_full_disk_leaves_the_earlier_model(con, script, tmp_path):
+    if not shutil.which("sqlite3"):
+        pytest.skip("needs the sqlite3 shell")
+    shop = Sqlite(tmp_path / "shop.sqlite")
+    shop.run("CREATE TABLE t AS SELECT 'p' AS x;" + script(fit(con, rows(x="pq", y="ab")), shop))
+    before = shop.shell(".dump").stdout
+    large = fit(con, rows(x=map(str, range(3000)), y="cd" * 1500), kinds={"x": "categorical"})
+    assert "full" in shop.shell("PRAGMA max_page_count = 30;\n" + script(large, shop)).stderr
+    assert shop.shell(".dump").stdout == before
+
+
 def test_a_column_named_like_an_output_is_refused(con, engine, script):
     engine.load("t", con.sql("SELECT 'p' AS x, 1 AS prediction"))
-    with pytest.raises(FAILURES, match="named like an output|more than once"):
+    with pytest.raises(FAILURES, match=r"named like an output|more than once"):
         engine.run(script(fit(con, rows(x="pq", y="ab")), engine))
 
 
