@@ -1,12 +1,11 @@
 """Scoring inside PostgreSQL and SQLite, beside pulling the rows out for scikit-learn."""
 
 import io
-import os
 import sqlite3
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +27,8 @@ _ONE = "SELECT * FROM nb_m_predictions WHERE id = 123456"
 
 
 def engines() -> None:
-    """Other databases: 200,000 rows of adult on one core, in thousand rows a second"""
-    header = ("", "The view, `auto`", "By CPU time", "One row by key", "Fetch, and CategoricalNB")
+    """Other databases: 200,000 rows of adult, in thousand rows a second"""
+    header = ("", "The view of `auto`, on one core", "One row by key", "Fetch, and CategoricalNB")
     for name, target, train, test in public_sets("tabular"):
         if name == "adult":
             print_table(engines.__doc__, header, _rows(target, train, test))
@@ -45,41 +44,26 @@ def _rows(target: str, train: str, test: str) -> Iterator[tuple[str, ...]]:
     )
     [(expected,)] = model.predict("t").sum("probability").fetchall()
 
-    def measured(
-        engine: Any, run: Callable[[str], Any], fetch: Callable[[], Any], cpu: Any
-    ) -> Iterator[str]:
+    def measured(engine: Any, fetch: Callable[[], pd.DataFrame]) -> Iterator[str]:
         path = Path(folder, f"{engine.dialect}.sql")
         model.export(path, dialect=engine.dialect, source="t")
         engine.load("t", con.table("t"))
         engine.run("CREATE UNIQUE INDEX by_id ON t (id);" + path.read_text(encoding="utf-8"))
-        start = cpu()
-        np.testing.assert_allclose(engine.rows(_ALL)[0]["total"], expected, rtol=1e-9)
-        cpu_time = cpu() - start
-        yield from (_rate(best_of(lambda: run(_ALL), 2)[0]), _rate(cpu_time))
-        yield seconds(best_of(lambda: run(f"{_ONE};" * 20))[0] / 20)
+        time_taken, [found] = best_of(lambda: engine.rows(_ALL), 2)
+        np.testing.assert_allclose(found["total"], expected, rtol=1e-9)
+        yield _rate(time_taken)
+        yield seconds(best_of(lambda: engine.run(f"{_ONE};" * 20))[0] / 20)
         yield _rate(best_of(lambda: peer.predict_proba(fetch().drop(columns="id")), 2)[0])
 
     with tempfile.TemporaryDirectory() as folder:
         file = Sqlite(Path(folder, "t.sqlite"))
-
-        def fetch() -> pd.DataFrame:
-            with closing(sqlite3.connect(file.path)) as source:
-                return pd.read_sql("SELECT * FROM t", source)
-
-        yield "SQLite", *measured(file, file.run, fetch, time.process_time)
+        with closing(sqlite3.connect(file.path)) as source:
+            yield "SQLite", *measured(file, lambda: pd.read_sql("SELECT * FROM t", source))
         if postgres_programs():
             with Postgres.started() as server:
                 server.run("ALTER ROLE tester SET max_parallel_workers_per_gather = 0")
-                copy = "COPY t TO STDOUT CSV HEADER"
-                yield (
-                    "PostgreSQL",
-                    *measured(
-                        server,
-                        server.run,
-                        lambda: pd.read_csv(io.StringIO(server.run(copy))),
-                        lambda: _server_cpu(server),
-                    ),
-                )
+                copied = partial(server.run, "COPY t TO STDOUT CSV HEADER")
+                yield "PostgreSQL", *measured(server, lambda: pd.read_csv(io.StringIO(copied())))
 
 
 def _peer(train: pd.DataFrame, target: str) -> Any:
@@ -94,14 +78,6 @@ def _peer(train: pd.DataFrame, target: str) -> Any:
         remainder=make_pipeline(levels, FunctionTransformer(lambda codes: codes + 1)),
     )
     return make_pipeline(codes, CategoricalNB()).fit(train.drop(columns=target), train[target])
-
-
-def _server_cpu(server: Postgres) -> float:
-    """The CPU time of the sessions that have ended, which Linux adds to their parent's."""
-    time.sleep(0.2)
-    pid = Path(server.folder, "data/postmaster.pid").read_text().split()[0]
-    fields = Path(f"/proc/{pid}/stat").read_text().split()
-    return (int(fields[15]) + int(fields[16])) / os.sysconf("SC_CLK_TCK")
 
 
 def _rate(time_taken: float) -> str:

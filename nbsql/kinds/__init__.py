@@ -8,7 +8,8 @@ from nbsql.kinds.gaussian import Gaussian
 from nbsql.kinds.kde import KernelDensity
 from nbsql.kinds.poisson import Poisson
 from nbsql.kinds.registry import KINDS, make_kind
-from nbsql.kinds.rules import Rules, Split
+from nbsql.kinds.rules import Rules
+from nbsql.kinds.splits import Split
 from nbsql.kinds.text import Text
 from nbsql.kinds.vectors import Bernoulli, Complement, Multinomial
 

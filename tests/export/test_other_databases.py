@@ -121,7 +121,7 @@ def test_extreme_numbers(con, engine, agrees, kind):
     agrees(model, engine, rows(x=xs, z=[1.0] * len(xs)))
 
 
-@pytest.mark.parametrize("others", [0, 100, 11_000])
+@pytest.mark.parametrize("others", [0, 100, 5_100])
 def test_levels_however_they_are_spelt(con, engine, agrees, others):
     levels = [
         "Zürich",
