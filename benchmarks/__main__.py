@@ -2,13 +2,24 @@
 
 import click
 
-from benchmarks import accuracy, headline, importance, scale, shapes, small, sql_shapes
+from benchmarks import (
+    accuracy,
+    drift,
+    everyday,
+    headline,
+    importance,
+    scale,
+    shapes,
+    small,
+    sql_shapes,
+)
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
         headline.tabular,
         headline.text,
+        everyday.everyday,
         small.small,
         shapes.shapes,
         shapes.real_text,
@@ -21,6 +32,7 @@ BENCHMARKS = {
         accuracy.flights,
         accuracy.semi_supervised,
         importance.importance,
+        drift.drift,
     )
 }
 

@@ -8,21 +8,17 @@ from duckdb import DuckDBPyRelation
 
 from nbsql.checks import as_names, check_whole, picked, suggesting_keywords
 from nbsql.data import Priors
-from nbsql.description import MIN_ROWS, Description, ModelTables, describe, importance_query
+from nbsql.description import MIN_ROWS, Description, describe, importance
 from nbsql.errors import OptionError
 from nbsql.export import export
+from nbsql.inspection import ModelTables, listed
 from nbsql.learning import revising
 from nbsql.learning.rows import TrainingRows
 from nbsql.output.replacing import PathLike
-from nbsql.planning.training_set import checked_weight
 from nbsql.scoring import Decision
+from nbsql.scoring.curve import Cutoff, Goal, curve_query, find_cutoff
 from nbsql.scoring.decision import Costs
-from nbsql.scoring.evaluation import (
-    Evaluation,
-    check_labels_known,
-    evaluation_query,
-    run_evaluation,
-)
+from nbsql.scoring.evaluation import Evaluation, evaluate, weight_of
 from nbsql.scoring.explanation import explanation_query
 from nbsql.scoring.filling import filling_query
 from nbsql.scoring.prediction import Outputs, prediction_query
@@ -30,7 +26,7 @@ from nbsql.scoring.readable import readable_query
 from nbsql.scoring.scores import Scoring
 from nbsql.scoring.single import Prediction
 from nbsql.sql import Session, Sql
-from nbsql.storage import Metadata, ModelHandle
+from nbsql.storage import Metadata, ModelHandle, copying, watching
 
 _log = logging.getLogger("nbsql")
 
@@ -91,6 +87,7 @@ class Model(ModelHandle):
         against: int | None = None,
         prefix: str = "",
         limit: int | None = None,
+        warn: bool = False,
     ) -> DuckDBPyRelation:
         """The source's columns, then `prediction` and `probability`: lazy, and in input order.
 
@@ -106,6 +103,7 @@ class Model(ModelHandle):
         reasons, against: add that many values that most favour the prediction, or the runner-up.
         prefix: put before the name of every output.
         limit: score only so many rows.
+        warn: look at a sample now, and log each column that is mostly unseen or out of range.
         """
         return self._predict(locals())
 
@@ -172,14 +170,18 @@ class Model(ModelHandle):
         min_margin: float | None = None,
         costs: Costs | None = None,
         priors: Priors | None = None,
+        ignore_extra: bool = False,
     ) -> Prediction:
-        """Score one row. A feature that is not given adds nothing; None is a missing value."""
+        """Score one row. A feature that is not given adds nothing; None is a missing value.
+
+        ignore_extra: pass over keys that the model does not know, which are otherwise an error.
+        """
         if not hasattr(values, "items"):
             raise OptionError(f"predict_one takes a dict of values, not {type(values).__name__}.")
         decision, stored = picked(Decision, locals()), self._stored
         with stored.session() as session:
             chosen = decision.as_sql(stored.scorer(session).classes)
-            named = stored.by_training_name(values)
+            named = stored.by_training_name(values, ignore_extra)
             return stored.single_scorer(session).predict(session, named, chosen)
 
     @suggesting_keywords
@@ -247,11 +249,50 @@ class Model(ModelHandle):
         with self._stored.session() as session:
             _log.info("Evaluating")
             scoring = self._scoring(session, options, labelled=True)
-            rows = scoring.rows
-            counts_as = checked_weight(rows.source, weight) if weight and rows.source else None
-            found = run_evaluation(session, evaluation_query(scoring, counts_as))
-        check_labels_known(found, scoring.scorer.classes)
-        return found
+            found = evaluate(session, scoring, weight_of(scoring, weight), positive)
+            self._warn(session, scoring)
+            return found
+
+    @suggesting_keywords
+    def curve(
+        self,
+        source: Any,
+        weight: str | None = None,
+        *,
+        positive: Any = None,
+        priors: Priors | None = None,
+    ) -> DuckDBPyRelation:
+        """(threshold, flagged, precision, recall, false_positive_rate, lift), highest first."""
+        with self._stored.session() as session:
+            scoring = self._scoring(session, {"source": source, "priors": priors}, labelled=True)
+            return session.relation(curve_query(scoring, weight_of(scoring, weight), positive))
+
+    @suggesting_keywords
+    def threshold(
+        self,
+        source: Any,
+        weight: str | None = None,
+        *,
+        positive: Any = None,
+        precision: float | None = None,
+        recall: float | None = None,
+        flagged: float | None = None,
+        priors: Priors | None = None,
+    ) -> Cutoff:
+        """The threshold for at least a `precision` or `recall`, or at most so many `flagged`."""
+        goal = picked(Goal, locals())
+        with self._stored.session() as session:
+            scoring = self._scoring(session, {"source": source, "priors": priors}, labelled=True)
+            return find_cutoff(session, scoring, weight_of(scoring, weight), positive, goal)
+
+    def drift(self, source: Any) -> DuckDBPyRelation:
+        """(feature, missing, unseen, out_of_range, psi, drifted) for each input column.
+
+        It compares the rows, which need no labels, with those that the model learnt.
+        """
+        with self._stored.session() as session:
+            scorer, rows = self._stored.open_rows(session, source)
+            return session.relation(watching.drift(self._stored, scorer, rows))
 
     def update(self, source: Any, batch: str | None = None) -> "Model":
         """Learn from more rows. A `batch` id that was applied before is skipped."""
@@ -268,6 +309,15 @@ class Model(ModelHandle):
         revising.merge(self._stored, other, batch)
         return self
 
+    def copy(self, name: str, *, replace: bool = False, database: str | None = None) -> "Model":
+        """A second model with the same counts and history, beside this one or in `database`."""
+        return Model(copying.copy(self._stored, name, replace, database))
+
+    def rename(self, name: str, *, replace: bool = False) -> "Model":
+        """Move the model to another name, in one transaction. This object follows it."""
+        self._stored = copying.rename(self._stored, name, replace)
+        return self
+
     def describe(self, *, detail: bool = False, min_rows: int = MIN_ROWS) -> Description:
         """Classes, columns, the strongest rules, what was left out and why, warnings and history.
 
@@ -281,16 +331,19 @@ class Model(ModelHandle):
         path: PathLike,
         source: Any = None,
         *,
+        positive: Any = None,
+        threshold: float | None = None,
         overwrite: bool = False,
         min_rows: int = MIN_ROWS,
     ) -> None:
-        """Write one self-contained HTML page, with metrics if `source` has labelled rows.
+        """Write one self-contained HTML page, with the drift of `source` and the metrics on it.
 
         It quotes nothing that fewer than `min_rows` training rows stand behind.
         """
         from nbsql.report import write_report
 
-        write_report(self, path, source, overwrite=overwrite, min_rows=min_rows)
+        decision = {"positive": positive, "threshold": threshold}
+        write_report(self, path, source, overwrite=overwrite, min_rows=min_rows, **decision)
 
     def export(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model as one file of data, or as a standalone script if `path` ends in .sql."""
@@ -305,8 +358,10 @@ class Model(ModelHandle):
 
         `detail` lists rules and other features singly.
         """
+        if by_value:
+            return self._view(lambda own: (own if detail else own.by_topic()).value_importance())
         with self._stored.session() as session:
-            return session.relation(importance_query(session, self._stored, by_value, detail))
+            return session.relation(listed(importance(session, self._stored, bool(detail))))
 
     def telling_values(self, most: int = 10) -> DuckDBPyRelation:
         """(class, feature, value, times_as_likely, score): what speaks most for each class."""
@@ -316,7 +371,10 @@ class Model(ModelHandle):
     def _predict(self, options: Mapping[str, Any]) -> DuckDBPyRelation:
         with self._stored.session() as session:
             _log.info("Predicting")
-            query = prediction_query(self._scoring(session, options), picked(Outputs, options))
+            scoring = self._scoring(session, options)
+            query = prediction_query(scoring, picked(Outputs, options))
+            if options.get("warn"):
+                self._warn(session, scoring)
             return session.relation(query)
 
     def _scoring(
@@ -327,6 +385,9 @@ class Model(ModelHandle):
             rows = rows.first(check_whole("limit", limit, 0))
         return Scoring(scorer, rows, picked(Decision, options).as_sql(scorer.classes))
 
+    def _warn(self, session: Session, scoring: Scoring) -> None:
+        watching.warn_of_strange_columns(session, self._stored, scoring.scorer, scoring.rows)
+
     def _view(self, query: Callable[[ModelTables], Sql]) -> DuckDBPyRelation:
         with self._stored.session() as session:
-            return session.relation(query(ModelTables.of(self._stored)))
+            return session.relation(query(self._stored.inspected))

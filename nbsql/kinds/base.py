@@ -12,7 +12,7 @@ from nbsql.data import Cast, Classes, Statistics, WeightedRows
 from nbsql.errors import DataError, ModelError
 from nbsql.kinds.aggregates import Aggregate, Levels
 from nbsql.kinds.portable import PortableTerm, Row
-from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Scope, Term
+from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Route, Scope, Term
 from nbsql.sql import Column, Family, Session, Sql
 
 NUMBERS: frozenset[Family] = frozenset({"integer", "float", "boolean", "text"})
@@ -98,6 +98,10 @@ class Kind(ABC):
     def portable_terms(self, feature: "Feature", table: Any, row: Row) -> Sequence[PortableTerm]:
         """The same for another database, but for whatever all classes share."""
         raise ModelError(f"The {self.name} kind of {feature.name!r} is scored only in DuckDB.")
+
+    def route(self, feature: "Feature", scope: Scope) -> Route | None:
+        """The questions that lead to a row's value, by its place in `value_order`, if any do."""
+        return None
 
     def most_held_values(self, columns: Sequence[Column], classes: int) -> float:
         """How many values a query may hold. With more, it reads them from the model's table."""

@@ -18,9 +18,6 @@ from nbsql.sql import Column, Sql, Template
 _sql = Template("kinds/rules")
 _portable = Template("kinds/portable")
 
-Indexed = dict[Cast, list[str | None]]
-"""The levels that a query knows by their index, which is quicker to compare than their text."""
-
 
 @dataclass(frozen=True)
 class Split(Question):
@@ -63,7 +60,7 @@ def as_split(given: Any) -> Any:
     return Split(**given) if isinstance(given, Mapping) else given
 
 
-def answers_to(split: Split, values: Sequence[str | None] | None) -> str:
+def _answers(split: Split, values: Sequence[str | None] | None) -> str:
     """y, n or ? for each of a column's levels, a gap, and an unknown level; or for a gap alone."""
     gap = {True: "y", False: "n", None: "?"}[split.missing]
     if values is None:
@@ -73,7 +70,7 @@ def answers_to(split: Split, values: Sequence[str | None] | None) -> str:
 
 
 def _test(split: Split, cell: Sql, answers: str, wanted: str) -> Sql:
-    """Whether a row gives the wanted one of `answers_to`."""
+    """Whether a row gives the wanted one of `_answers`."""
     if split.edge is None:
         return _sql.among(
             cell,
@@ -91,7 +88,7 @@ def portable_leaf(tree: Split, columns: Sequence[Column], row: Row) -> Sql:
     """A row's leaf by its number; one more where a question is left open."""
     leaves, unanswered = count(1), len(list(tree.paths())) + 1
     cells = {cast: row.cell(cast) for cast in (split.cast(columns) for split in tree.splits())}
-    indexed: Indexed = {}
+    indexed: dict[Cast, list[str | None]] = {}
     for cast in (each for each in cells if each.form == "level"):
         asking = (split for split in tree.splits() if split.cast(columns) == cast)
         named = [level for split in asking for level in split.levels or ()]
@@ -102,7 +99,7 @@ def portable_leaf(tree: Split, columns: Sequence[Column], row: Row) -> Sql:
         if not split:
             return Cases([], next(leaves))
         cast = split.cast(columns)
-        answers, cell = answers_to(split, indexed.get(cast)), cells[cast]
+        answers, cell = _answers(split, indexed.get(cast)), cells[cast]
         if cast in indexed and cast.column.name not in row.levels:
             answers = answers[:-1] + "n"
         is_open = "?" in answers and (cast, answers.count("?")) not in answered

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from nbsql.data import Variable
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import Formula, Scope
-from nbsql.scoring import inlined
 from nbsql.scoring.decision import DecisionSql, deciding_steps, given_log_priors
+from nbsql.scoring.inlined import inline
 from nbsql.scoring.inputs import Input
 from nbsql.scoring.joined import contributions
 from nbsql.scoring.scorer import Scorer, Terms
@@ -46,8 +47,13 @@ class Scoring:
         return as_ctes(self.rows, self.steps(), spread=self.shape.spreads_rows, outputs=outputs)
 
     def scope(self, by_column: bool = False) -> Scope:
-        few_rows = self.shape.has_few_rows_for_rules
-        return Scope(self.scorer.levels, few_rows, self.rows.is_ascii, by_column)
+        return Scope(
+            self.scorer.levels,
+            self.shape.walks,
+            self.rows.is_ascii,
+            by_column,
+            not self.shape.is_correlated,
+        )
 
     def read(self) -> Step:
         key = self.rows.relation, self.rows.record
@@ -61,8 +67,11 @@ class Scoring:
         if key not in self._written:
             self._written[key] = self._summing_steps(scope or self.scope())
         summing = self._written[key]
-        deciding = deciding_steps(self.scorer.classes, summing[-1].variables, self.decision)
-        return [self.read(), *summing, *deciding]
+        deciding = deciding_steps(
+            self.scorer.classes, summing[-1].variables, self.decision, self.shape.is_for_people
+        )
+        given = int(summing[0].label == "given")
+        return [*summing[:given], self.read(), *summing[given:], *deciding]
 
     def _summing_steps(self, scope: Scope) -> list[Step]:
         """Each group of joined terms gives a list by class, which is then one inlined term."""
@@ -78,7 +87,7 @@ class Scoring:
             feature = replace(group[0][0], weight=1.0) if group is together else group[0][0]
             sums = Variable(f"sum{label}", Sql()).ref
             own.append((feature, Formula(partial(_inlined.element, sums))))
-        scores = self._inline(own, scope)
+        scores = self._inline(own, scope, "looked_up" if joined or shape.is_correlated else "given")
 
         steps = steps_of(scope, "found", "combined", "routed")
         if len(joined) > 1 and steps:  # Or each would work these steps out again.
@@ -89,18 +98,17 @@ class Scoring:
             for group, label in zip(groups, labels, strict=True)
         }
         return [
+            *steps_of(scope, "given"),
             *steps,
             *_joining_steps(found, steps_of(scope, "looked_up")),
             *steps_of(scope, "gathered"),
             Step("scored", scores),
         ]
 
-    def _inline(self, terms: Terms, scope: Scope) -> list[Variable]:
+    def _inline(self, terms: Terms, scope: Scope, step: Any) -> list[Variable]:
         log_priors = given_log_priors(self.scorer.classes, self.decision)
-        log_priors = log_priors and scope.define("looked_up", "log_priors", log_priors)
-        if not self.shape.writes_out(terms):
-            return [inlined.as_list(self.scorer, terms, scope, log_priors)]
-        return inlined.by_class(self.shape, terms, scope, log_priors)
+        log_priors = log_priors and scope.define(step, "log_priors", log_priors)
+        return inline(self.shape, terms, scope, log_priors)
 
     def _join(self, group: Terms, label: str, rows: Sql) -> Sums:
         (feature, term), scorer, shape = group[0], self.scorer, self.shape
@@ -118,7 +126,13 @@ def _joining_steps(found: dict[str, Sums], looked_up: list[Step]) -> list[Step]:
     unpacked = [each.unpacked for each in sums if each.unpacked]
     variables = [Variable(f"sum{label}", each.by_class) for label, each in found.items()]
     variables += [variable for step in looked_up for variable in step.variables]
+    held = [constant for step in looked_up for constant in step.held]
     return [
         Step("joined", unpacked, [each.ctes for each in sums], [each.join for each in sums]),
-        Step("looked_up", variables, joins=[each.last_join for each in sums if each.last_join]),
+        Step(
+            "looked_up",
+            variables,
+            joins=[each.last_join for each in sums if each.last_join],
+            held=held,
+        ),
     ]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from nbsql.data import Variable
-from nbsql.kinds.terms import Scope
+from nbsql.kinds import terms
 from nbsql.scoring.inputs import Input
 from nbsql.sql import Sql, Template
 from nbsql.sql.fragments import working_name
@@ -14,18 +15,22 @@ from nbsql.sql.fragments import working_name
 _sql = Template("scoring/steps")
 
 _HEADINGS = {
+    "given": "Take the priors that the caller gave",
     "read": "Read each column as training did",
     "found": "Find each feature's value",
     "combined": "Combine the columns of features that have several",
     "routed": "Follow the rules, and sum the densities",
     "joined": "Bring in the sums from the tables",
     "looked_up": "Look up the log-probabilities",
-    "gathered": "Gather the numbers and their squares",
+    "gathered": "Multiply by each class's numbers",
     "scored": "ln P(class) + the sum of ln P(value | class)",
     "compared": "Find the best score",
     "exponentiated": "Leave log space; a row that no class can explain gets NULL",
     "decided": "Choose the class; a tie goes to the larger prior",
+    "chosen": "Or choose by the threshold or the costs",
 }
+
+_WITH_OPTIONS = ("given", "compared", "exponentiated", "decided", "chosen")
 
 _REFERENCE = re.compile(r'(?=\br\.(nb__\w+|"(?:[^"]|"")+"))')
 
@@ -39,6 +44,8 @@ class Step:
     """Further CTEs that it needs."""
     joins: Sequence[Sql] = ()
     is_stored: bool = False
+    held: Sequence[Variable] = ()
+    """Constants that its variables know by their bare names."""
 
     @property
     def name(self) -> Sql:
@@ -64,10 +71,13 @@ class Chain(NamedTuple):
     """Whether the rows may be out of order, and have `nb__row` to restore it."""
 
 
-def steps_of(scope: Scope, *labels: str) -> list[Step]:
+def steps_of(scope: terms.Scope, *labels: terms.Step) -> list[Step]:
     """Those of the scope's steps that define anything."""
-    defined = {str(label): list(variables.values()) for label, variables in scope.steps.items()}
-    return [Step(label, defined[label]) for label in labels if defined.get(label)]
+    return [
+        Step(label, list(variables.values()), held=list(scope.held.get(label, {}).values()))
+        for label in labels
+        if (variables := scope.steps.get(label))
+    ]
 
 
 def as_ctes(
@@ -91,7 +101,17 @@ def as_ctes(
     first = None
     if numbered or refused:
         first = _sql.input(rows.relation, numbered, position, refused, joins or spread)
-    return Chain(_sql.chain(rows.relation, first, spread, steps), steps[-1].name, numbered)
+    earlier = working_name("input") if first else rows.relation
+    ctes = [first] if first else []
+    if spread:
+        ctes.append(_sql.spread())
+        earlier = working_name("spread")
+    for has_options, group in groupby(steps, lambda step: step.label in _WITH_OPTIONS):
+        run = list(group)
+        defers = rows.defers and not (has_options or joins)
+        ctes.append((_sql.deferred_steps if defers else _sql.steps)(earlier, run))
+        earlier = run[-1].name
+    return Chain(_sql.chain(ctes), earlier, numbered)
 
 
 def as_expression(steps: Sequence[Step], result: Sql) -> Sql:

@@ -56,9 +56,10 @@ def literal(value: Any) -> Sql:
     return Sql(f"'{text}'")
 
 
-def doubles(values: Sequence[float]) -> Sql:
+def doubles(values: Sequence[float | None]) -> Sql:
     """A DOUBLE[] written as one string, which DuckDB parses far faster than a list of casts."""
-    return Sql(f"'[{', '.join(map(repr, map(float, values)))}]'::DOUBLE[]")
+    text = repr([None if value is None else float(value) for value in values])
+    return Sql(f"'{text.replace('None', 'NULL')}'::DOUBLE[]")
 
 
 def matrix(rows: Sequence[Any], fields: Sequence[Sql] = ()) -> Sql:
@@ -122,6 +123,14 @@ def indented(fragment: Sql, spaces: int = 4) -> Sql:
         return checked(fragment)
     margin = " " * spaces
     return Sql(_LINE_END_OR_QUOTED.sub(lambda m: m[0] + margin if m[1] else m[0], fragment))
+
+
+def as_text(query: Sql) -> Sql:
+    """A query as a string for `query()`, in dollar quotes so that it still reads as SQL."""
+    quote = "$sql$"
+    while quote in checked(query):
+        quote = f"{quote[:-1]}_$"
+    return Sql(f"{quote}\n{query}\n{quote}")
 
 
 def comment(text: str) -> Sql:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nbsql.data import Variable
+from nbsql.data import Statistics, Variable
+from nbsql.data.statistics import COLUMNS
+from nbsql.inspection import ModelTables, importance_query
+from nbsql.planning import Plan
 from nbsql.scoring import Input, Scorer
 from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import evaluation_query
@@ -12,33 +15,47 @@ from nbsql.scoring.prediction import Outputs, prediction_query
 from nbsql.scoring.scores import Scoring
 from nbsql.scoring.steps import as_ctes, as_expression
 from nbsql.sql import Sql, Template, identifier
+from nbsql.sql.fragments import working_name
+from nbsql.storage.drift_macro import drift_macro
 from nbsql.storage.schema import ModelSchema
 
 _sql = Template("storage/macros")
+_drift = Template("storage/drift_macro")
 _outputs = Template("scoring/outputs")
 
 SCALAR_MACROS = ("classify", "probability")
-TABLE_MACROS = ("predict", "predict_proba", "predict_scores", "explain", "evaluate")
+TABLE_MACROS = (
+    *("predict", "predict_proba", "predict_scores", "explain", "evaluate"),
+    *("drift", "importance"),
+)
 
 _DECIDING = ("min_probability", "min_margin", "costs", "priors")
 _CHOOSING = (*_DECIDING, "positive", "threshold")
+_REASONS = ("reasons", "against", "positive")
+_EXPLAINING = ("keep", "detail", *_REASONS)
 
 
-def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
+def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sql]:
     """Each macro stands alone: one cannot call another once the file is attached elsewhere."""
-    rows, classes = Input(_sql.source()), scorer.classes
+    rows, classes = Input(_sql.source(), defers=True), scorer.classes
     for_tables, for_rows = Scoring(scorer, rows), Scoring(scorer, rows, purpose="a scalar macro")
 
     def table(name: str, purpose: str, options: Sequence[str], body: Sql) -> Sql:
         return _sql.table_macro(schema.member(name), purpose, options, body)
 
     def predicting(name: str, purpose: str, options: Sequence[str], outputs: Outputs) -> Sql:
-        scoring = replace(for_tables, decision=_decision(options))
+        # The one that is called most is parsed once, and not for each call.
+        own_rows = replace(rows, defers=name != "predict")
+        scoring = replace(for_tables, rows=own_rows, decision=_decision(options))
         return table(name, purpose, options, prediction_query(scoring, outputs))
 
     scores = Outputs(top_k=_sql.k_or_all(len(classes)), log_odds=len(classes) == 2, log_joint=True)
-    explanation = explanation_query(scorer, rows, identifier("keep"), detail=_sql.is_set("detail"))
-    evaluation = evaluation_query(replace(for_tables, decision=_decision(_CHOOSING)))
+    explanation = explanation_query(
+        scorer, rows, identifier("keep"), "", _sql.is_set("detail"), list(map(identifier, _REASONS))
+    )
+    evaluation = evaluation_query(
+        replace(for_tables, decision=_decision(_CHOOSING)), curve=_sql.is_set("curve")
+    )
     every, label = (
         ("positive", *_DECIDING, "threshold"),
         Variable("positive", identifier("nb__label")),
@@ -53,8 +70,10 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
         predicting(
             "predict_scores", "The same with the scores", ("positive", "priors", "k"), scores
         ),
-        table("explain", "What each value adds to each score", ("keep", "detail"), explanation),
-        table("evaluate", "Metrics on labelled rows", _CHOOSING, evaluation),
+        table("explain", "What each value adds to each score", _EXPLAINING, explanation),
+        table("evaluate", "Metrics on labelled rows", (*_CHOOSING, "curve"), evaluation),
+        table("drift", "How far the rows are from those learnt", *drift_macro(schema, scorer)),
+        _importance(schema, plan, scorer),
         _scalar(schema.member("classify"), "One row's class", for_rows, _CHOOSING, prediction),
         _scalar(
             schema.member("probability"),
@@ -65,6 +84,14 @@ def macro_statements(schema: ModelSchema, scorer: Scorer) -> list[Sql]:
             label,
         ),
     ]
+
+
+def _importance(schema: ModelSchema, plan: Plan, scorer: Scorer) -> Sql:
+    """It reads the statistics when called. Working it out now would slow every fit and update."""
+    own = {name: working_name(f"own_{name}") for name in COLUMNS}
+    tables = ModelTables(plan, Statistics.read(own.__getitem__, scorer.classes.stored_type))
+    query = importance_query(tables, scorer, _drift.learnt_rows(), _sql.detail())
+    return _sql.importance(schema, own, query)
 
 
 def _scalar(

@@ -10,7 +10,7 @@
 {% endmacro %}
 
 {% macro plain_letters() %}
-SELECT letter, {{ narrowed(sql("lower(nfc_normalize(letter))")) }}, trim(letter) = ''
+SELECT letter, {{ narrowed(sql("lower(nfc_normalize(letter))"), false) }}, trim(letter) = ''
 FROM {{ characters() }}
 WHERE point > 127 AND (point < 131072 OR nfc_normalize(letter) <> letter)
 ORDER BY point ASC
