@@ -5,6 +5,7 @@ import click
 from benchmarks import (
     accuracy,
     drift,
+    engines,
     everyday,
     headline,
     importance,
@@ -33,6 +34,7 @@ BENCHMARKS = {
         accuracy.semi_supervised,
         importance.importance,
         drift.drift,
+        engines.engines,
     )
 }
 

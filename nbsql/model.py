@@ -345,9 +345,20 @@ class Model(ModelHandle):
         decision = {"positive": positive, "threshold": threshold}
         write_report(self, path, source, overwrite=overwrite, min_rows=min_rows, **decision)
 
-    def export(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write the model as one file of data, or as a standalone script if `path` ends in .sql."""
-        export(self._stored, path, overwrite)
+    def export(
+        self,
+        path: PathLike,
+        *,
+        overwrite: bool = False,
+        dialect: str = "duckdb",
+        source: str | None = None,
+    ) -> None:
+        """Write the model as one file of data, or as a standalone script if `path` ends in .sql.
+
+        A script in the `dialect` "postgres" or "sqlite" makes a view that scores `source`, a
+        table or view in that database.
+        """
+        export(self._stored, path, overwrite, dialect, source)
 
     def conditionals(self) -> DuckDBPyRelation:
         """(feature, value, class, n, probability): each feature's distribution in each class."""

@@ -25,6 +25,7 @@ from nbsql.kinds.bin_names import (
 from nbsql.kinds.bin_search import bin_number, bin_route
 from nbsql.kinds.discrete import Discrete, numbered_lookup
 from nbsql.kinds.edges import STRATEGIES, choose_edges
+from nbsql.kinds.portable import Numbered, Row, bin_index
 from nbsql.kinds.terms import LogProbabilities, Lookup, Route, Scope
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
@@ -118,6 +119,11 @@ class Binned(Discrete):
 
     def route(self, feature: Feature, scope: Scope) -> Route:
         return bin_route(feature.cell, self._limits())
+
+    def portable_terms(self, feature: Feature, table: Any, row: Row) -> list[Numbered]:
+        index = bin_index(row.cell(feature.casts[0]), self._sided_edges(), self.until)
+        values = [*self.names(feature.columns[0]), None]
+        return [Numbered(row.define("found", f"bin_{feature.name}", index), values)]
 
     def shown(self, feature: Feature) -> Sql | None:
         return self.name_of(feature.casts[0]) if self.labels else None

@@ -9,6 +9,7 @@ from nbsql.data import Cast
 from nbsql.kinds.aggregates import Bag, Levels
 from nbsql.kinds.base import NUMBERS, Feature, Smoother
 from nbsql.kinds.discrete import Discrete, position
+from nbsql.kinds.portable import Numbered, Row
 from nbsql.kinds.terms import LogProbabilities, Lookup, Scope, Term
 from nbsql.sql import Column, Sql, Template
 
@@ -46,6 +47,27 @@ class Categorical(Discrete):
         if table.rows is None:
             return [Bag((_sql.spellings(text),), by_spelling=True)]
         return [Lookup(_level(column, text, table), *known_index(feature.casts[0], table))]
+
+    def portable_terms(self, feature: Feature, table: LogProbabilities, row: Row) -> list[Numbered]:
+        return [Numbered(*_portable_index(feature.casts[0], table, row))]
+
+
+def portable_index(cast: Cast, row: Row, named: Iterable[str]) -> tuple[Sql, list[str | None]]:
+    """As `known_index`. A column that is no feature of few levels has only those `named`."""
+    if table := row.levels.get(cast.column.name):
+        return _portable_index(cast, table, row)
+    levels = sorted(set(named))
+    as_they_are = cast.column.family in ("text", "enum")
+    aliases = {} if as_they_are else {**dict(zip(levels, levels, strict=True)), "nan": None}
+    return row.level(cast, levels, aliases), [*levels, None]
+
+
+def _portable_index(cast: Cast, table: LogProbabilities, row: Row) -> tuple[Sql, list[str | None]]:
+    """The commonest levels come first, and so are found soonest."""
+    rows, column = table.rows or {}, cast.column
+    levels = sorted(_levels(table), key=lambda level: -rows[level][0])
+    aliases = _aliases(column, table) if column.name in row.levels else table.spellings
+    return row.level(cast, levels, aliases), [*levels, None]
 
 
 def spell_level(column: Column, key: Sql) -> Sql:

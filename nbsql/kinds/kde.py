@@ -11,6 +11,7 @@ from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother, casts_of, check_spread
 from nbsql.kinds.bin_names import as_cell, spell_number
+from nbsql.kinds.portable import Numbered, Row, bounded, flushed, number
 from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
 from nbsql.sql import Column, Sql, Template
 
@@ -99,6 +100,24 @@ class KernelDensity(Kind):
                 values,
                 _sql.share(at, below, side),
             )
+            for side in (0, 1)
+        ]
+
+    def portable_terms(self, feature: Feature, table: LogProbabilities, row: Row) -> list[Numbered]:
+        if not self.grid or not (knots := sorted(int(str(value)) for value in table.rows or ())):
+            return []
+        (centre, scale, step), name = self.grid, feature.name
+        x = bounded(row.cell(feature.casts[0]), 1e-30 * scale, min(1e308 * scale, 1e308))
+        grid = {
+            "centre": flushed(centre, 1e-30 * scale),
+            "scale": number(scale),
+            "step": number(step),
+        }
+        at = row.define("found", f"position_{name}", _sql.position(x, grid))
+        below = row.define("combined", f"knot_{name}", _sql.portable_knot(at, knots[0], knots[-1]))
+        values = list(map(str, knots))
+        return [
+            Numbered(_sql.knot_index(below, side, knots[0]), values, _sql.share(at, below, side))
             for side in (0, 1)
         ]
 

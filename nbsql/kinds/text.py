@@ -9,6 +9,7 @@ from nbsql.data import Cast, WeightedRows
 from nbsql.errors import NbsqlError, OptionError
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.base import Feature, Kind, Smoother
+from nbsql.kinds.portable import Counted, PortableTerm, Row, counted_terms
 from nbsql.kinds.stop_words import ENGLISH
 from nbsql.kinds.terms import Scope
 from nbsql.kinds.vectors import MOST_HELD_NUMBERS, smooth_terms
@@ -107,6 +108,12 @@ class Text(Kind):
         name, ascii_only = feature.columns[0].name, scope.is_ascii
         text = scope.define("found", f"plain_{name}", self._normalised(feature.cell, ascii_only))
         return [self._bag(scope.define("combined", f"words_{name}", self._words(text, ascii_only)))]
+
+    def portable_terms(self, feature: Feature, table: Any, row: Row) -> list[PortableTerm]:
+        cast, balanced = feature.casts[0], self.model == "balanced"
+        distinct = balanced or self.model == "bernoulli"
+        terms = Counted(row.terms(cast, self), distinct, self.tfidf, self.tfidf or balanced)
+        return counted_terms(row, cast, table, terms)
 
     def bag(self, text: Sql) -> Bag:
         """The steps from a text to its terms."""

@@ -102,13 +102,17 @@ def fresh_scorer(session: Session, plan: Plan, statistics: Statistics) -> Scorer
 
 
 def read_scorer(
-    session: Session, features: Sequence[Feature], classes: Classes, tables: Tables
+    session: Session,
+    features: Sequence[Feature],
+    classes: Classes,
+    tables: Tables,
+    whole: bool = False,
 ) -> Scorer:
-    """Fetch the numbers of every feature that is small enough for a query to hold."""
+    """Fetch the numbers of every feature that a query can hold, or of the `whole` model."""
     used = {feature.kind.table for feature in features}
     numbers: dict[str, Table] = {}
     if "log_probabilities" in used:
-        numbers.update(_log_probabilities(session, features, classes, tables))
+        numbers.update(_log_probabilities(session, features, classes, tables, whole))
     if "gaussians" in used:
         for name, *curves in session.rows(_sql.gaussians(tables["gaussians"], classes)):
             numbers[name] = table = Gaussians(*curves)
@@ -120,10 +124,11 @@ def read_scorer(
 
 
 def _log_probabilities(
-    session: Session, features: Sequence[Feature], classes: Classes, tables: Tables
+    session: Session, features: Sequence[Feature], classes: Classes, tables: Tables, whole: bool
 ) -> Iterator[tuple[str, LogProbabilities]]:
     table = tables["log_probabilities"]
     most = {f.name: f.kind.most_held_values(f.columns, len(classes)) for f in features}
+    most = dict.fromkeys(most, math.inf) if whole else most
     found = {
         name: LogProbabilities(size, pairs, defaults, None)
         for name, size, pairs, defaults in session.rows(_sql.sizes(table, classes))

@@ -99,6 +99,10 @@ FROM (SELECT *, list_max(terms) AS top FROM terms) JOIN classes USING (class_ind
 {% macro knot_index(below, side, first) %} {{ below }} + {{ side + 1 - first }} {% endmacro %}
 {% macro share(at, below, side) %} coalesce({% if not side %}1 - {% endif %}({{ at }} - {{ below }}), 0) {% endmacro %}
 
+{% macro portable_knot(at, first, last) %}
+CASE WHEN {{ at }} >= {{ last - 1 }} THEN {{ [last - 1, first] | max }} WHEN {{ at }} > {{ first }} THEN CAST(floor({{ at }}) AS integer) ELSE {{ first }} END
+{% endmacro %}
+
 {# The counts in up to 24 runs of neighbouring knots. #}
 {% macro distribution(counts, features) %}
 {% set middle %}(low + (rank + 0.5) * run){% endset %}
