@@ -5,6 +5,7 @@ import click
 from benchmarks import (
     accuracy,
     drift,
+    engines,
     everyday,
     headline,
     importance,
@@ -35,6 +36,7 @@ BENCHMARKS = {
         importance.importance,
         drift.drift,
         standalone.training_in_sql,
+        engines.engines,
     )
 }
 

@@ -8,6 +8,8 @@ from nbsql.checks import check_number
 from nbsql.data import Cast, Statistics
 from nbsql.kinds.aggregates import Measurement
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
+from nbsql.kinds.portable import Addends, Row, bounded, flushed, number
+from nbsql.kinds.terms import Gaussians
 from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/gaussian")
@@ -46,6 +48,23 @@ class Gaussian(Kind):
 
     def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
         return _sql.smooth(self.pooled, smoother.options, VARIANCE_FLOOR)
+
+    def portable_terms(self, feature: Feature, table: Gaussians, row: Row) -> list[Addends]:
+        """1e90 deviations away, no class explains a number; nor would any further away."""
+        deviation = math.sqrt(min(table.variances))
+        tiny, huge = 1e-30 * deviation, 1e90 * deviation + 2 * max(map(abs, table.means))
+        x = bounded(row.cell(feature.casts[0]), tiny, huge)
+        x = row.define("found", f"x_{feature.name}", x)
+        if self.clip:
+            clipped = _sql.clipped(x, *(flushed(each, tiny) for each in self.clip))
+            x = row.define("combined", f"clipped_{feature.name}", clipped)
+        densities = []
+        for mean, rest, variance in zip(
+            table.means, table.mean_rests, table.variances, strict=True
+        ):
+            matters = number(rest) if abs(rest) > 1e-13 * deviation else None
+            densities.append(_sql.log_density(x, flushed(mean, tiny), number(variance), matters))
+        return [Addends(densities)]
 
     @classmethod
     def distribution(cls, features: Sequence[Feature], statistics: Statistics) -> Sql:

@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
-from nbsql.checks import check_choice, check_number, check_whole
 from nbsql.data import Cast
-from nbsql.errors import OptionError
 from nbsql.kinds.aggregates import Levels
 from nbsql.kinds.base import Feature
-from nbsql.kinds.bin_names import CALENDAR_PARTS
 from nbsql.kinds.categorical import Categorical, known_index, known_level, spell_level
-from nbsql.kinds.conditions import Answer, Question, describe
+from nbsql.kinds.conditions import Answer, describe
 from nbsql.kinds.discrete import Discrete, numbered_lookup
+from nbsql.kinds.portable import Numbered, Row
+from nbsql.kinds.splits import Split, as_split, portable_leaf
 from nbsql.kinds.terms import ByClass, Fork, LogProbabilities, Lookup, Route, Scope
 from nbsql.sql import Column, Sql, Template, literal
 
@@ -30,43 +29,6 @@ Cell = tuple[Sql, Sequence[str | None] | None]
 
 
 @dataclass(frozen=True)
-class Split(Question):
-    """A question, and where each answer leads. A branch of None is a leaf."""
-
-    yes: "Split | None" = None
-    no: "Split | None" = None
-
-    def __post_init__(self) -> None:
-        check_whole("A split's column", self.column, 0)
-        if self.part is not None:
-            check_choice("part", self.part, CALENDAR_PARTS)
-        if self.missing not in (True, False, None) or (self.edge is None) == (not self.levels):
-            raise OptionError("A split needs either an edge or levels, and a way for gaps to go.")
-        vars(self).update(
-            edge=None if self.levels else check_number("An edge", self.edge, -math.inf),
-            levels=tuple(map(str, self.levels)) if self.levels else None,
-            yes=_as_split(self.yes),
-            no=_as_split(self.no),
-        )
-
-    def paths(self) -> Iterator[list[Answer]]:
-        """The answers on the way to each leaf, `yes` before `no`."""
-        for said_yes, branch in ((True, self.yes), (False, self.no)):
-            for rest in branch.paths() if branch else [[]]:
-                yield [Answer(self, said_yes), *rest]
-
-    def splits(self) -> Iterator["Split"]:
-        yield self
-        for branch in filter(None, (self.yes, self.no)):
-            yield from branch.splits()
-
-    def without_gaps_in(self, columns: Collection[int]) -> "Split":
-        yes, no = (branch and branch.without_gaps_in(columns) for branch in (self.yes, self.no))
-        missing = None if self.column in columns else self.missing
-        return replace(self, missing=missing, yes=yes, no=no)
-
-
-@dataclass(frozen=True)
 class Rules(Discrete):
     """Each leaf of `tree` is a level, named by its conditions. `auto` grows these."""
 
@@ -78,7 +40,7 @@ class Rules(Discrete):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._set(tree=_as_split(self.tree))
+        self._set(tree=as_split(self.tree))
 
     def casts(self, columns: Sequence[Column]) -> list[Cast]:
         return [Cast(columns[column], form) for column, form in self._asked]
@@ -100,6 +62,11 @@ class Rules(Discrete):
             return [numbered_lookup(feature, route)]
         leaf = scope.define("routed", f"leaf_{feature.name}", _nested_cases(route.root))
         return [numbered_lookup(feature, leaf)]
+
+    def portable_terms(self, feature: Feature, table: LogProbabilities, row: Row) -> list[Numbered]:
+        leaf = portable_leaf(self.tree, feature.columns, row)
+        leaf = row.define("combined", f"leaf_{feature.name}", leaf)
+        return [Numbered(leaf, self.value_order(feature.columns))]
 
     def without_evidence_from(self, feature: Feature, absent: Collection[str]) -> Feature:
         numbers = {n for n, column in enumerate(feature.columns) if column.name in absent}
@@ -216,10 +183,6 @@ def _nested_cases(node: Fork | int) -> Sql:
     return _sql.branch_by_index(
         node.cell, chosen, len(node.known) - (node.missing is None), yes, no
     )
-
-
-def _as_split(given: Any) -> Any:
-    return Split(**given) if isinstance(given, Mapping) else given
 
 
 def _turns(path: Sequence[Answer]) -> tuple[bool, ...]:

@@ -12,3 +12,18 @@ CASE WHEN {{ test }}{% if fork.missing %} OR {{ fork.cell }} IS NULL{% endif %} 
 CASE WHEN {% if chosen[4:] %}list_position({{ chosen | value }}, {{ index }}) > 0{% else %}{{ index }} IN ({{ (chosen or [0]) | join }}){% endif %} THEN {{ yes }}
 WHEN {{ index }} <= {{ answered }} THEN {{ no }} END
 {% endmacro %}
+
+{# A question for other databases: of a level's index, or of a number. #}
+{% macro among(index, chosen, others) %}
+{% if chosen and chosen[0] > others | length %}
+{{ index }} >= {{ chosen[0] }}
+{% elif chosen[others | length:] %}
+{{ index }} NOT IN ({{ (others or [0]) | join }})
+{% else %}
+{{ index }} IN ({{ (chosen or [0]) | join }})
+{% endif %}
+{% endmacro %}
+
+{% macro beside(x, edge, is_below, or_missing) %}
+{{ x }} {% if is_below %}<={% else %}>{% endif %} {{ edge }}{% if or_missing %} OR {{ x }} IS NULL{% endif %}
+{% endmacro %}
