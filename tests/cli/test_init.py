@@ -11,7 +11,7 @@ import duckdb
 import pytest
 
 from tests.cli.test_cli import CLASSIC, ROOT, WEATHER, YES_IF_SUN, rows, run
-from tests.sql.test_attached import load_scanner, postgres  # noqa: F401
+from tests.sql.test_attached import load_scanner
 
 SECRET = "hunter2xyz"
 
@@ -106,8 +106,8 @@ def test_writing_back_to_the_sqlite_file_being_read_ends():
         assert found.fetchall() == [(300_000,)]
 
 
-def test_postgresql_is_read_and_written_and_keeps_its_password(postgres):  # noqa: F811
-    attach = f"ATTACH '{postgres} password={SECRET}' AS pg (TYPE postgres)"
+def test_postgresql_is_read_and_written_and_keeps_its_password(postgres):
+    attach = f"ATTACH '{postgres.address} password={SECRET}' AS pg (TYPE postgres)"
     init(f"{attach}; CREATE OR REPLACE TABLE pg.days AS FROM read_csv('t.csv')", "postgres")
     run(f"fit pg.days {CLASSIC} --init init.sql")
     run("predict pg.days --init init.sql --into pg.scores")
