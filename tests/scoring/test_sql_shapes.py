@@ -160,3 +160,31 @@ def test_an_inlined_model_joins_nothing_so_rows_keep_their_order(con, monkeypatc
     assert "cross" not in model.predict("t").explain().lower()
     for query in (model.to_sql("t"), "FROM nb_m.predict('t')", "SELECT nb_m.classify(t) FROM t"):
         assert "join" not in str(con.sql(f"EXPLAIN {query}").fetchall()).lower()
+
+
+def test_walked_routes_count_and_score_as_cases_do(con, monkeypatch):
+    con.execute("""
+        CREATE TABLE t AS SELECT
+            CASE WHEN i % 11 > 0 THEN 'a' || hash(i) % 30 END AS a,
+            CASE WHEN i % 13 > 0 THEN hash(i, 1) % 50 END AS x,
+            hash(i, 2) % 2 = 0 AS b,
+            (hash(i) % 30 % 2 = 0) <> (hash(i, 1) % 50 < 25 AND b) AS y
+        FROM range(3000) t(i);
+        CREATE TABLE new AS FROM t LIMIT 200;
+        INSERT INTO new (a, x, b) VALUES ('unseen', 3, true), (' A7', 1e9, NULL), (NULL, NULL, NULL)
+    """)
+    model = nbsql.fit(con, "m", "t", "y")
+    assert {"rules", "binned"} <= {each.kind.name for each in model.record.plan.features}
+    walked, counted = proba(model, "new"), counts(con)
+    monkeypatch.setattr("nbsql.scoring.shapes.FEW_ROWS", 0)
+    monkeypatch.setattr("nbsql.counting.counter._MOST_ROWS_TO_WALK", 0)
+    same(proba(model, "new"), walked)
+    nbsql.fit(con, "twin", "t", like=model)
+    assert counts(con, "twin") == counted
+
+
+@pytest.mark.parametrize("words", [3, 1000])
+def test_a_word_is_present_once_in_a_text_of_any_length(con, words):
+    texts = [" ".join(["spam", "eggs", "spam"] * words), "ham"]
+    fit(con, rows(x=texts, y="ab"), kinds={"x": Text("bernoulli")})
+    assert set(counts(con).values()) == {1}
