@@ -1,12 +1,12 @@
 """What scores a row: score(class) = ln prior + the sum of weight(feature) * ln P(value | class)."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from nbsql.data import Cast, Classes, Statistics
 from nbsql.kinds import Feature, casts_of
@@ -19,6 +19,9 @@ from nbsql.sql import Column, Session, Template
 
 _sql = Template("scoring/tables")
 
+_MOST_RENDERINGS = 8
+
+T = TypeVar("T")
 Terms = Sequence[tuple[Feature, Term]]
 
 
@@ -70,6 +73,15 @@ class Scorer:
             for term in feature.kind.score_terms(feature, self.numbers[feature.name], scope)
         ]
         return _walked(terms, scope) if scope.walks else terms
+
+    def remembered(self, key: Hashable, render: Callable[[], T]) -> T:
+        """A large model is slow to write out, so its latest few renderings are kept."""
+        renderings: dict[Hashable, T] = vars(self).setdefault("_renderings", {})
+        if key not in renderings:
+            if len(renderings) >= _MOST_RENDERINGS:
+                renderings.clear()
+            renderings[key] = render()
+        return renderings[key]
 
     def without_evidence_from(self, absent: Collection[str]) -> "Scorer":
         """For rows that lack these columns, which must add nothing even where a gap would."""

@@ -36,9 +36,6 @@ class Scoring:
     extra: Sequence[Variable] = ()
     """Further columns to read."""
 
-    _written: dict[object, list[Step]] = field(default_factory=dict, repr=False)
-    """Shared with its copies for other decisions, since a large model is slow to write out."""
-
     @property
     def shape(self) -> Shape:
         return Shape(self.scorer, self.purpose, self.rows.size)
@@ -51,17 +48,17 @@ class Scoring:
         return Scope(levels, shape.walks, self.rows.is_ascii, by_column, not shape.is_correlated)
 
     def read(self) -> Step:
+        def casts() -> list[Variable]:
+            return [cast.of(*self.rows.cell(cast.column)) for cast in self.scorer.casts]
+
         key = self.rows.relation, self.rows.record
-        if key not in self._written:
-            casts = [cast.of(*self.rows.cell(cast.column)) for cast in self.scorer.casts]
-            self._written[key] = [Step("read", casts)]
-        return Step("read", [*self._written[key][0].variables, *self.extra])
+        read = casts() if self.rows.source else self.scorer.remembered(key, casts)
+        return Step("read", [*read, *self.extra])
 
     def steps(self, scope: Scope | None = None) -> list[Step]:
-        key = scope, self.purpose, self.rows.size, self.decision.priors
-        if key not in self._written:
-            self._written[key] = self._summing_steps(scope or self.scope())
-        summing = self._written[key]
+        key = self.purpose, self.shape.size_class, self.rows.is_ascii, self.decision.priors
+        write = partial(self._summing_steps, scope or self.scope())
+        summing = write() if scope else self.scorer.remembered(key, write)
         deciding = deciding_steps(
             self.scorer.classes, summing[-1].variables, self.decision, self.shape.is_for_people
         )

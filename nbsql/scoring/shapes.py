@@ -44,6 +44,11 @@ class Shape:
     rows: int | None = None
 
     @property
+    def size_class(self) -> tuple[bool, bool]:
+        """All that the steps of a sum make of the number of rows."""
+        return self._at_most(1), self._at_most(FEW_ROWS)
+
+    @property
     def walks(self) -> bool:
         """Whether bins and rules are followed as data, or else written out as CASEs."""
         return self.purpose in ("explaining", "a scalar macro") or self._at_most(FEW_ROWS)
