@@ -19,6 +19,10 @@ _LEAST_ROWS = 2_000
 _MOST_CELLS = 2_500_000
 _MOST_TEXT_BYTES = 6_000_000
 
+_FEW_COPIES = 4
+_MOST_REACH = 0.25
+_STANDARD_ERRORS = 4
+
 _PLAIN_NUMBERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "FLOAT", "DOUBLE")
 
 
@@ -77,9 +81,10 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
     given = {column.name: column for column in rows.columns}
     columns = [given[column.name] for column in reading.columns]
     extras = [column for column in reading.ids if column not in reading.columns]
-    numbered = rows.with_row_numbers().relation
+    numbered = rows.with_row_numbers()
+    distinct = _contenders(numbered, classes, columns, boosts * size / rows.size)
     query = _sql.draw(
-        numbered, columns, extras, classes.relation, boosts, reading.texts, size, _MOST_TEXT_BYTES
+        numbered.relation, distinct, columns + extras, boosts, reading.texts, size, _MOST_TEXT_BYTES
     )
     table = rows.session.scratch("drawn", query)
     drawn = replace(rows, relation=table, columns=(*columns, *extras), numbered=True)
@@ -109,6 +114,24 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
         levels,
         {column.name: _finite(each) for column, each in hashes},
     )
+
+
+def _contenders(rows: WeightedRows, classes: Classes, columns: list[Column], rates: Floats) -> Sql:
+    """The distinct rows that have a chance, if each class is drawn at about these `rates`.
+
+    Only a row with many copies can be drawn from far down the order of u. So the top of that order
+    is enough, unless it shows such rows, or lacks weight that must then belong to one.
+    """
+    reach = np.minimum(2 * _FEW_COPIES * rates, 1)
+    if not rows.weighted and reach.min() <= _MOST_REACH:
+        query = _sql.distinct(rows.relation, columns, classes.relation, reach)
+        top = rows.session.scratch("contenders", query)
+        sums, heaviest = fetch_arrays(rows.session, _sql.weights_by_class(top)).values()
+        expected = rows.size * reach * classes.shares
+        least = expected - _STANDARD_ERRORS * np.sqrt(expected)
+        if len(sums) == len(classes) and heaviest.max() <= _FEW_COPIES and (sums >= least).all():
+            return top
+    return _sql.distinct(rows.relation, columns, classes.relation, np.ones(len(classes)))
 
 
 def fetch_arrays(session: Session, query: Sql) -> dict[str, Any]:

@@ -12,30 +12,40 @@ nullif({{ column.name | name }}, 'nan'::{{ sql("FLOAT" if column.type == "FLOAT"
 {% endif %}
 {% endmacro %}
 
-{# Priority sampling (Duffield, Lund and Thorup): the distinct rows with the largest weight / u.
-   u is uniform and follows a row's content, so neither order nor copying changes the draw. #}
-{% macro draw(rows, columns, extras, class_indexes, boosts, texts, most_rows, most_bytes) %}
-WITH nb__distinct AS (
-    SELECT
-        hash(nb__class{% for column in columns %}, {{ content(column) }}{% endfor %}) AS nb__content,
-        any_value(nb__index) AS nb__index,
-        min(nb__row) AS nb__row,
-        sum(nb__weight)::DOUBLE AS nb__weight
-    FROM {{ rows }} AS nb__rows
-    JOIN (SELECT class AS nb__class, class_index AS nb__index FROM {{ class_indexes }}) USING (nb__class)
+{# The distinct rows, each with a uniform number u that follows its content. Only those whose u is
+   under their class's `reach` are grouped, since grouping is the slow part. #}
+{% macro distinct(rows, columns, class_indexes, reach) %}
+(
+    SELECT nb__content, any_value(nb__u) AS nb__u, any_value(nb__index) AS nb__index, min(nb__row) AS nb__row, sum(nb__weight)::DOUBLE AS nb__weight
+    FROM (
+        SELECT
+            nb__row, nb__weight, nb__index,
+            hash(nb__class{% for column in columns %}, {{ content(column) }}{% endfor %}) AS nb__content,
+            ((hash(nb__content) >> 11)::DOUBLE + 1) / 9007199254740992 AS nb__u
+        FROM {{ rows }} AS nb__rows
+        JOIN (SELECT class AS nb__class, class_index AS nb__index FROM {{ class_indexes }}) USING (nb__class)
+    )
+    WHERE nb__u <= ({{ reach | doubles }})[nb__index]
     GROUP BY nb__content
-),
-nb__drawn AS (
-    SELECT
-        nb__row, nb__weight, nb__content, nb__index,
-        nb__weight * ({{ boosts | doubles }})[nb__index] / ((hash(nb__content) >> 11)::DOUBLE + 1) * 9007199254740992 AS nb__priority
-    FROM nb__distinct
+)
+{% endmacro %}
+
+{% macro weights_by_class(distinct) %}
+SELECT sum(nb__weight), max(nb__weight) FROM {{ distinct }} GROUP BY nb__index ORDER BY nb__index ASC
+{% endmacro %}
+
+{# Priority sampling (Duffield, Lund and Thorup): the distinct rows with the largest weight / u.
+   Neither order nor copying changes the draw. #}
+{% macro draw(rows, distinct, columns, boosts, texts, most_rows, most_bytes) %}
+WITH nb__drawn AS (
+    SELECT nb__row, nb__weight, nb__content, nb__index, nb__weight * ({{ boosts | doubles }})[nb__index] / nb__u AS nb__priority
+    FROM {{ distinct }}
     ORDER BY nb__priority DESC NULLS LAST, nb__content ASC NULLS LAST
     LIMIT {{ most_rows }}
 )
 SELECT
     nb__drawn.*, nb__class,
-    {% for column in columns + extras %}{{ column.name | name }}, {% endfor %}
+    {% for column in columns %}{{ column.name | name }}, {% endfor %}
 
     count(*) OVER () AS nb__offered
 FROM {{ rows }} AS nb__rows JOIN nb__drawn USING (nb__row)
