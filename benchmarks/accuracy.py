@@ -30,7 +30,7 @@ _SUITES = (
 )
 
 # A small table's accuracy varies more, so it is drawn more often.
-_DRAWS_BY_SIZE = {100: 6, 300: 3, 1000: 1}
+_DRAWS_BY_SIZE = {100: 6, 300: 3, 1000: 3}
 _MOST_JUDGING_ROWS = 5000
 
 
@@ -52,8 +52,10 @@ def _estimate() -> None:
         seeds = range(size, size + draws)
         found = (_bias(target, train, size, s) for _, target, train, _ in sets for s in seeds)
         biases = [100 * bias for bias in found if bias is not None]
-        rows.append([size, len(biases), f"{fmean(biases):+.2f}", f"{pstdev(biases):.2f}"])
-    print_table(_estimate.__doc__, ("Rows", "Fits", "Mean, in points", "Deviation"), rows)
+        mean = f"{fmean(biases):+.2f} ± {pstdev(biases) / len(biases) ** 0.5:.2f}"
+        rows.append([size, len(biases), mean, f"{pstdev(biases):.2f}"])
+    header = ("Rows", "Fits", "Mean and its standard error, in points", "Deviation")
+    print_table(_estimate.__doc__, header, rows)
 
 
 def flights() -> None:

@@ -45,7 +45,12 @@ class Node:
     """For yes and for no."""
 
 
-def axis_of(sample: Sample, cast: Cast, bins: int) -> Axis:
+def axes_of(sample: Sample, casts: Sequence[Cast], bins: int) -> list[Axis]:
+    """Those with an edge or a level to ask about."""
+    return [axis for cast in casts if (axis := _axis(sample, cast, bins)).width > 2]
+
+
+def _axis(sample: Sample, cast: Cast, bins: int) -> Axis:
     has_missing = bool(np.isnan(sample.values(cast)).any())
     if cast.form != "level":
         quantiles = sample.quantiles(cast)
@@ -75,11 +80,12 @@ def leaves_of(root: Node, rows: int) -> Integers:
     return leaves
 
 
-def as_feature(root: Node, shrinkage: float | None) -> Feature | None:
+def as_feature(root: Node, shrinkage: float | None) -> Feature:
     """The tree in its columns' own terms, as yet without a name."""
     columns: list[Column] = []
     tree = _as_split(root, columns)
-    return Feature("", tuple(columns), Rules(tree=tree, shrinkage=shrinkage)) if tree else None
+    assert tree
+    return Feature("", tuple(columns), Rules(tree=tree, shrinkage=shrinkage))
 
 
 def _as_split(node: Node, columns: list[Column]) -> Split | None:
@@ -98,8 +104,3 @@ def _as_split(node: Node, columns: list[Column]) -> Split | None:
         return Split(column, edge=edge, missing=missing, part=part, yes=yes, no=no)
     named = tuple(level for level, goes in zip(levels or (), chosen, strict=False) if goes)
     return Split(column, levels=named, missing=missing, yes=yes, no=no)
-
-
-def can_split(axes: Sequence[Axis]) -> list[Axis]:
-    """Those with an edge or a level to ask about."""
-    return [axis for axis in axes if axis.width > 2]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbsql.tuning.arrays import Flags, Floats, ranks, totals
+from nbsql.tuning.sample import Sample
 from nbsql.tuning.search import Fit
 from nbsql.tuning.weights import Objective, Penalty, softmax
 
@@ -24,8 +25,7 @@ class Verdict(NamedTuple):
 
 def judge(fit: Fit) -> Verdict:
     """On rows that were held out of the counts, the trees and the weights alike."""
-    sample, honest = fit.sample, fit.on_unseen_rows()
-    evidence = honest.objective.fresh_evidence(honest.weights)
+    sample, evidence = fit.sample, fit.objective.fresh_evidence(fit.weights)
     scaling = Objective(sample, [evidence], [Penalty(1, _SHARPNESS_RIDGE)])
     sharpness = min(float(scaling.minimise(np.ones(1))[0]), _MOST_SHARPNESS)
     labels, folds = sample.labels[: sample.judged], sample.folds[: sample.judged]
@@ -34,8 +34,10 @@ def judge(fit: Fit) -> Verdict:
     if sample.in_time_order:
         votes = votes * (folds > folds.max() - _LATEST_FOLDS)
     log_priors = np.log(np.maximum(sample.classes.priors, 1e-300))[:, None]
-    probabilities = softmax(sharpness * evidence + log_priors)
-    accuracy = np.average(np.round(probabilities, 9).argmax(axis=0) == labels, weights=votes)
+    scores = sharpness * evidence + log_priors
+    probabilities = softmax(scores)
+    hits = np.round(probabilities, 9).argmax(axis=0) == labels
+    accuracy = max(np.average(hits - _owed_to_own_label(sample, scores), weights=votes), 0.0)
     # About as many new rows will be of a class that the model lacks (Good and Turing).
     accuracy *= 1 - sample.lone_share
     shares = sample.classes.shares
@@ -43,6 +45,24 @@ def judge(fit: Fit) -> Verdict:
     is_rare = shares[smallest] < _RARE_SHARE * 2 / len(shares)
     area = _roc_auc(probabilities[smallest], labels == smallest, votes) if is_rare else None
     return Verdict(sharpness, round(float(accuracy), 4), area)
+
+
+def _owed_to_own_label(sample: Sample, scores: Floats) -> Floats:
+    """Each row's chance of being right only because the prior has counted it.
+
+    It lifts its class of n rows by 1 / n, which matters as often as the prior's own noise brings
+    its lead to zero. Simply leaving it out would make every row lose among classes that tie.
+    """
+    labels = sample.labels[: sample.judged]
+    if not np.allclose(sample.classes.priors, sample.classes.shares):
+        return np.zeros(len(labels))
+    is_own = np.arange(len(scores))[:, None] == labels
+    leads = scores.T[is_own.T] - np.where(is_own, -np.inf, scores).max(axis=0)
+    sizes = totals(sample.labels, sample.support, len(scores))[labels]
+    variances = 2 / sizes
+    densities = np.exp(-(leads**2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)
+    chances: Floats = densities / sizes
+    return chances
 
 
 def _roc_auc(scores: Floats, is_positive: Flags, votes: Floats) -> float | None:

@@ -11,6 +11,7 @@ import numpy as np
 from nbsql.data import Cast
 from nbsql.kinds import Feature
 from nbsql.tuning.arrays import Floats, totals
+from nbsql.tuning.axes import Node
 from nbsql.tuning.sample import Sample
 
 
@@ -41,6 +42,8 @@ class Candidate:
     """What it reads, if interactions may read that too."""
     trial: str | None = None
     """The candidates of one trial stay only if together they clearly lower the loss."""
+    tree: Node | None = None
+    """Most are dropped, so only those that stay become a feature."""
     unseen: Floats | None = None
     """For a tree, contributions that owe nothing to the row's own label."""
     leaves: int = 0

@@ -11,7 +11,7 @@ from nbsql.data import Cast
 from nbsql.kinds import Covariance, Feature
 from nbsql.tuning import held_out
 from nbsql.tuning.arrays import Floats
-from nbsql.tuning.axes import Node, as_feature, axis_of, can_split, leaves_of
+from nbsql.tuning.axes import Node, as_feature, axes_of, leaves_of
 from nbsql.tuning.candidates import Candidate, Role
 from nbsql.tuning.pairs import best_pairs, grid
 from nbsql.tuning.sample import FOLDS, Sample
@@ -28,7 +28,7 @@ _MOST_TREE_COLUMNS = 64
 _MOST_COLUMNS_TIMES_CLASSES = 1_200
 _TWINS_PER_ROUND = 6
 _FIRST_DEPTH = 6
-_MOST_BAG_ROWS = 4_000
+_MOST_BAG_ROWS = 3_000
 
 # A tree flatters the rows that grew it, and its twin alone undersells the two together.
 _TRUST_IN_OWN_ROWS = 0.85
@@ -51,10 +51,10 @@ def for_covariance(sample: Sample, casts: Sequence[Cast]) -> Iterator[Candidate]
 
 def for_pairs(sample: Sample, casts: Sequence[Cast], errors: Floats) -> Iterator[Candidate]:
     """Grids over two of the first `casts`, where the model's `errors` ask for one."""
-    axes = can_split([axis_of(sample, cast, _PAIR_BINS) for cast in casts[:_MOST_PAIRED_COLUMNS]])
+    axes = axes_of(sample, casts[:_MOST_PAIRED_COLUMNS], _PAIR_BINS)
     for pair in best_pairs(sample, axes, errors):
-        if (candidate := _as_candidate(sample, grid(sample, pair))).features:
-            yield candidate
+        if (root := grid(sample, pair)).branches:
+            yield _as_candidate(sample, root)
 
 
 class Forest:
@@ -62,7 +62,7 @@ class Forest:
 
     def __init__(self, sample: Sample, casts: Sequence[Cast]) -> None:
         most = min(_MOST_TREE_COLUMNS, _MOST_COLUMNS_TIMES_CLASSES // len(sample.classes))
-        self._axes = can_split([axis_of(sample, cast, _TREE_BINS) for cast in casts[:most]])
+        self._axes = axes_of(sample, casts[:most], _TREE_BINS)
         self._sample, self._depth = sample, _FIRST_DEPTH
         self._random = np.random.default_rng(0)
 
@@ -85,16 +85,24 @@ class Forest:
             first, second = (_as_candidate(sample, root) for root in pair)
             unseen = np.where(half[: sample.judged], second.contributions, first.contributions)
             for twin in (first, second):
-                if twin.features:
+                if twin.leaves > 1:
                     mixed = unseen + _TRUST_IN_OWN_ROWS * (twin.contributions - unseen)
                     yield replace(twin, contributions=mixed, unseen=unseen)
 
 
+def with_its_feature(sample: Sample, candidate: Candidate) -> Candidate:
+    """A tree in its columns' own terms. Any other candidate has its features already."""
+    if not candidate.tree:
+        return candidate
+    feature = as_feature(candidate.tree, sample.shrinkage(_pseudo_rows(sample)))
+    return replace(candidate, features=(feature,))
+
+
 def _as_candidate(sample: Sample, root: Node) -> Candidate:
-    """A tree that is only a leaf has no feature."""
-    pseudo_rows = max(2.0, math.sqrt(len(sample.classes)))
-    feature = as_feature(root, sample.shrinkage(pseudo_rows))
     leaves = leaves_of(root, len(sample))
-    contributions = held_out.of_cells(sample, leaves, pseudo_rows)
-    features = (feature,) if feature else ()
-    return Candidate(features, Role.RULES, contributions, leaves=int(leaves.max()) + 1)
+    contributions = held_out.of_cells(sample, leaves, _pseudo_rows(sample))
+    return Candidate((), Role.RULES, contributions, tree=root, leaves=int(leaves.max()) + 1)
+
+
+def _pseudo_rows(sample: Sample) -> float:
+    return max(2.0, math.sqrt(len(sample.classes)))

@@ -38,8 +38,8 @@ _USUAL_FLATTERY = 3.0
 _LEAST_WEIGHT = 0.01
 
 # These are shares of the loss.
-_LEAST_GAIN_IN_A_ROUND = 0.005
-_LEAST_GAIN_PER_LEAF = 2e-5
+_LEAST_GAIN_IN_A_ROUND = 0.01
+_LEAST_GAIN_PER_LEAF = 3e-5
 _LEAST_GAIN_ON_A_MILLION_ROWS = 0.01
 _MOST_GAIN_ASKED = 0.03
 
@@ -90,16 +90,6 @@ class Fit:
         start = np.append(1.0, np.zeros(len(others)))
         return Objective(self.sample, contributions, penalties).minimise(start)[1:]
 
-    def on_unseen_rows(self) -> "Fit":
-        """As if every tree met every row for the first time."""
-        if all(each.unseen is None for each in self.candidates):
-            return self
-        candidates = [
-            each if each.unseen is None else replace(each, contributions=each.unseen)
-            for each in self.candidates
-        ]
-        return Fit.of(self.sample, candidates, self.weights)
-
 
 def after_trials(fit: Fit) -> Fit:
     """Without the candidates that were on trial and did not prove themselves."""
@@ -118,20 +108,24 @@ def after_trials(fit: Fit) -> Fit:
     return fit
 
 
-def with_interactions(fit: Fit) -> Fit:
-    """Add a covariance, then pairs, then rounds of trees, as long as each pays for itself."""
+def with_interactions(fit: Fit) -> tuple[Fit, Fit]:
+    """Add a covariance, then pairs, then rounds of trees, as long as each pays for itself.
+
+    The second fit is the first as if every tree met every row for the first time.
+    """
     sample, casts = fit.sample, _strongest_first(fit)
     richer = fit.adding(for_covariance(sample, casts))
     fit = richer if fit.loss - richer.loss >= _worthwhile_gain(fit) else fit
     if len(casts) < 2 or len(sample.classes) > _MOST_CLASSES_FOR_RULES:
-        return fit
+        return fit, fit
     without_rules, forest = fit, Forest(sample, casts)
     fit = fit.adding(for_pairs(sample, casts, fit.objective.errors(fit.evidence)))
     for _ in range(_MOST_ROUNDS):
         before = fit.loss
         fit = fit.adding(forest.next_round(fit.objective.likelihoods(fit.evidence)))
         is_full = sum(each.leaves for each in fit.used) > _MOST_LEAVES
-        if is_full or before - fit.loss < max(_LEAST_GAIN_IN_A_ROUND * before, _LEAST_GAIN):
+        least_gain = max(_LEAST_GAIN_IN_A_ROUND * before, _worthwhile_gain(fit))
+        if is_full or before - fit.loss < least_gain:
             break
     return _if_confirmed(without_rules, _pruned(fit))
 
@@ -145,19 +139,23 @@ def _pruned(fit: Fit) -> Fit:
     return fit.without([each for each, stays in pairs if each.leaves and not stays])
 
 
-def _if_confirmed(plain: Fit, with_rules: Fit) -> Fit:
+def _if_confirmed(plain: Fit, with_rules: Fit) -> tuple[Fit, Fit]:
     """The rules, as far as their gain holds on rows that they have not seen."""
-    honest = with_rules.on_unseen_rows()
+    unseen = [
+        each if each.unseen is None else replace(each, contributions=each.unseen)
+        for each in with_rules.candidates
+    ]
+    honest = Fit.of(plain.sample, unseen, with_rules.weights)
     gain, apparent_gain = plain.loss - honest.loss, plain.loss - with_rules.loss
     trees = sum(each.role is Role.RULES for each in honest.used)
     if gain < _worthwhile_gain(plain) + _LEAST_GAIN_PER_TREE * trees:
-        return plain
+        return plain, plain
     trust = gain / max(apparent_gain / _USUAL_FLATTERY, gain)
     weights = trust * with_rules.weights + (1 - trust) * honest.weights
     is_idle = [each.role is Role.RULES for each in with_rules.candidates] & (
         weights < _LEAST_WEIGHT
     )
-    return replace(with_rules, weights=np.where(is_idle, 0, weights))
+    return replace(with_rules, weights=np.where(is_idle, 0, weights)), honest
 
 
 def _worthwhile_gain(fit: Fit) -> float:

@@ -10,6 +10,7 @@ from nbsql.tuning.sample import Sample
 
 _MOST_COLUMNS_ON_A_PATH = 4
 _SHARE_OF_AXES_TRIED = 0.5
+_MOST_AXES_TRIED = 12
 _LEAST_GAIN_OVER_CHANCE = 1.5
 
 # Rows added to a side or a level, so that a small one cannot look pure by chance.
@@ -37,7 +38,7 @@ def grow(
     for _ in range(depth):
         has_room = on_path.sum(axis=1, keepdims=True) < _MOST_COLUMNS_ON_A_PATH
         lots = random.random(on_path.shape).argsort(axis=1)
-        drawn = lots < max(_SHARE_OF_AXES_TRIED * len(axes), 2)
+        drawn = lots < np.clip(_SHARE_OF_AXES_TRIED * len(axes), 2, _MOST_AXES_TRIED)
         frontier = _Frontier(sample, rows, at, emphasis, random.random(len(nodes)))
         best, chosen = frontier.best_splits(axes, np.where(has_room, drawn, on_path[:, columns]))
         splitting = np.flatnonzero(best >= 0)

@@ -17,6 +17,7 @@ from nbsql.tuning.calibration import judge
 from nbsql.tuning.candidates import Candidate, Role, shortlist
 from nbsql.tuning.columns import for_number
 from nbsql.tuning.given import for_given
+from nbsql.tuning.interactions import with_its_feature
 from nbsql.tuning.ordering import Order
 from nbsql.tuning.sample import Sample
 from nbsql.tuning.search import Fit, after_trials, with_interactions
@@ -52,19 +53,7 @@ def tune(
     if not plan.features:
         return plan
     # The matrices are small, and on a busy machine BLAS's threads mostly wait for each other.
-    with threadpool_limits(1, "blas"):
-        return _tuned(rows, classes_table, plan, open_names, optional, textbook)
-
-
-def _tuned(
-    rows: WeightedRows,
-    classes_table: Sql,
-    plan: Plan,
-    open_names: Collection[str],
-    optional: Collection[str],
-    textbook: bool,
-) -> Plan:
-    with rows.session.scratch_scope():
+    with threadpool_limits(1, "blas"), rows.session.scratch_scope():
         _log.info("Tuning on a sample")
         classes = plan.classes(rows.session, classes_table)
         plan, sample, orders = survey(rows, classes, plan, open_names, optional)
@@ -76,14 +65,20 @@ def _tuned(
         offers = _offers(sample, plan, open_names, optional, orders)
         is_wide = judged and offered > most_weights
         singles = shortlist(sample, offers, most_weights) if is_wide else list(offers)
-    if not judged:  # No class has a second row to test the first on.
-        return _with_features(plan, dict.fromkeys(singles, 1.0))
-    _log.info("Weighing %d features", len(singles))
-    fit = after_trials(Fit.of(sample, [each for each in singles if each.role is not Role.CLOCK]))
-    fit = with_interactions(fit) if plan.interactions else fit
-    verdict = judge(fit)
-    weights = dict(zip(fit.candidates, (fit.weights * verdict.sharpness).tolist(), strict=True))
-    weights |= _clock_weights(fit, [each for each in singles if each.role is Role.CLOCK])
+        if not judged:  # No class has a second row to test the first on.
+            return _with_features(plan, dict.fromkeys(singles, 1.0))
+        _log.info("Weighing %d features", len(singles))
+        clocks = [each for each in singles if each.role is Role.CLOCK]
+        fit = after_trials(Fit.of(sample, [each for each in singles if each not in clocks]))
+        fit, honest = with_interactions(fit) if plan.interactions else (fit, fit)
+        verdict = judge(honest)
+        calibrated = (fit.weights * verdict.sharpness).tolist()
+        weights = {
+            with_its_feature(sample, each): weight
+            for each, weight in zip(fit.candidates, calibrated, strict=True)
+            if weight or each.role not in _INTERACTIONS
+        }
+        weights |= _clock_weights(fit, clocks)
     plan = replace(plan, estimated_accuracy=verdict.accuracy, estimated_roc_auc=verdict.roc_auc)
     return _with_features(plan, weights)
 
@@ -139,7 +134,7 @@ def _with_features(plan: Plan, weights: dict[Candidate, float]) -> Plan:
         found.sort(key=lambda feature: feature.name != drafted[feature.columns])
         features += [replace(feature, name=name) for feature in found[:1]]
         features += [replace(f, name=unique_name(f.name, taken)) for f in found[1:] if f.weight]
-    for feature in _weighted({each: w for each, w in weights.items() if w and each not in singles}):
+    for feature in _weighted({each: w for each, w in weights.items() if each not in singles}):
         name = unique_name(feature.name or f"rules {next(numbers)}", taken)
         features.append(replace(feature, name=name))
     plan = leave_out(plan, {name: "identifier" for name, found in by_name.items() if not found})

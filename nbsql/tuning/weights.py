@@ -16,8 +16,8 @@ _MOST_PIVOTS = 8
 _JITTER = 1e-5
 
 # A fold pulls on the weights through its own loss, and again through its counts in the others'.
-# The second pull equals the first for a useless feature, which is where the pulls matter.
-_INFLUENCE = 2.0
+# The second pull equals the first for a useless feature, and fades for a strong one.
+_INFLUENCE = 1.5
 
 
 class Penalty(NamedTuple):

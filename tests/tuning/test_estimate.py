@@ -85,6 +85,21 @@ def test_the_estimate_is_unbiased_on_small_tables(con):
     assert np.mean(biases) == pytest.approx(0, abs=0.02)
 
 
+def test_the_prior_does_not_flatter_random_labels(con):
+    """The largest of eight classes among 64 rows holds about 20% of them, and 12.5% of new ones."""
+    estimates = []
+    for seed in range(20):
+        y = np.random.default_rng(seed).integers(0, 8, 64)
+        table = rows(y=y, x=np.random.default_rng(seed + 100).normal(size=64))
+        estimates.append(plan_of(auto(con, table)).estimated_accuracy)
+    assert np.mean(estimates) == pytest.approx(1 / 8, abs=0.025)
+
+
+def test_classes_that_tie_without_evidence_are_right_by_chance(con):
+    table = rows(x="ppqq" * 100, y="ab" * 200)
+    assert plan_of(auto(con, table)).estimated_accuracy == pytest.approx(0.5, abs=0.07)
+
+
 def test_a_rare_class_gets_an_area_under_the_curve(con):
     y = np.random.default_rng(5).random(6000) < 0.05
     area = plan_of(auto(con, rows(x=signal(y, 0), y=y))).estimated_roc_auc

@@ -12,7 +12,7 @@ from nbsql.scoring.inputs import Input
 from nbsql.scoring.scorer import fresh_scorer
 from nbsql.sql import Sql, literal
 from nbsql.tuning import interactions, tuner
-from nbsql.tuning.axes import axis_of
+from nbsql.tuning.axes import axes_of
 from nbsql.tuning.candidates import Role
 from nbsql.tuning.pairs import grid
 from tests.helpers import mixed
@@ -53,11 +53,11 @@ def test_held_out_contributions_are_the_scorers(con, monkeypatch, weight):
     def offer_and_compare(sample, plan, *rest):
         singles = list(offer(sample, plan, *rest))
         casts = list(dict.fromkeys(each.cast for each in singles if each.cast))
-        pair = axis_of(sample, casts[0], 4), axis_of(sample, casts[1], 4)
+        root = grid(sample, axes_of(sample, casts[:2], 4))
         candidates = [
             *singles,
             *interactions.for_covariance(sample, casts),
-            interactions._as_candidate(sample, grid(sample, pair)),
+            interactions.with_its_feature(sample, interactions._as_candidate(sample, root)),
         ]
         features = [as_scored(each, str(number)) for number, each in enumerate(candidates)]
         found = scored_by_duckdb(sample, plan, features, fold=3)
