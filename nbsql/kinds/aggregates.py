@@ -61,6 +61,9 @@ class Bag:
     by_spelling: bool = False
     """Whether the terms are spellings of one level, of which at most one is known."""
 
+    cutting_step: int | None = None
+    """The index of the step that cuts words into fragments, if one does."""
+
     @property
     def is_scaled(self) -> bool:
         return self.tfidf or self.normalised

@@ -132,7 +132,8 @@ class Text(Kind):
         stop_words = [word.lower() if self.lowercase else word for word in self.stop_words or ()]
         if stop_words or in_sequence or balanced:
             steps.append(_sql.without(sorted(set(stop_words))))
-        if self.terms == "characters":
+        cut = len(steps) if self.terms == "characters" else None
+        if cut:
             steps.append(_sql.characters(4))
         elif self.terms == "pairs":
             steps.append(_sql.runs_of(2))
@@ -142,7 +143,7 @@ class Text(Kind):
             steps.append(_vectors.distinct())
         if self.model == "bernoulli":
             steps.append(_vectors.with_document())
-        return Bag(tuple(steps), None, self.tfidf, balanced, self.min_count)
+        return Bag(tuple(steps), None, self.tfidf, balanced, self.min_count, cutting_step=cut)
 
 
 def _stop_words(words: object) -> tuple[str, ...] | None:

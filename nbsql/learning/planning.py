@@ -28,6 +28,7 @@ def select_rows(session: Session, rows: TrainingRows, options: FitOptions) -> Se
     selection = replace(
         selection,
         columns=[column for column in selection.columns if column.name not in unasked],
+        kinds=dict.fromkeys(source.levels, "categorical") | selection.kinds,
         left_out=unasked | selection.left_out,
     )
     held_out_by = [

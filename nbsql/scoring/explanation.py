@@ -98,4 +98,10 @@ def _lines(scorer: Scorer, terms: Terms, cells: Sql, asked: Sql | None, detail: 
     for feature, term in terms:
         if isinstance(term, Lookup) and feature.name in listed:
             listed[feature.name] = term.values
-    return _sql.lines(ctes, cells, scorer.columns, features, bags, listed, detail)
+    cut = [
+        (f.name, Bag(term.steps[:step]), term.steps[step])
+        for f, term in terms
+        if isinstance(term, Bag) and (step := term.cutting_step)
+    ]
+    by_word = _sql.by_word(cut, detail) if cut else None
+    return _sql.lines(ctes, by_word, cells, scorer.columns, features, bags, listed, detail)

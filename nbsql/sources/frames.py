@@ -28,6 +28,7 @@ def open_frame(session: Session, frame: Any) -> Source:
             f"A {type(frame).__name__} cannot be a source. Give a table's name, a query, a "
             "file, a DuckDB relation, or a pandas, Polars or Arrow table."
         )
+    dtypes = [dtype.name for dtype in frame.dtypes] if "NDFrame" in classes else []
     try:
         with translated_errors():
             if not is_known:
@@ -41,7 +42,11 @@ def open_frame(session: Session, frame: Any) -> Source:
     except (DatabaseError, DataError) as error:
         raise SourceError(f"The {type(frame).__name__} cannot be read. {error}") from error
     costly = bool(classes & _COMPUTED)
-    return Source(relation, tuple(columns), costly=costly, rows=None if costly else len(frame))
+    levels = frozenset(
+        c.name for c, kind in zip(columns, dtypes, strict=False) if kind == "category"
+    )
+    rows = None if costly else len(frame)
+    return Source(relation, tuple(columns), costly=costly, rows=rows, levels=levels)
 
 
 def _readable(session: Session, frame: Any) -> Any:

@@ -47,6 +47,9 @@ class Source:
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Columns that are no features unless asked for, each with the reason."""
 
+    levels: frozenset[str] = frozenset()
+    """Columns that are declared categorical, whatever their type."""
+
     def has(self, name: str) -> bool:
         return any(fold_case(column.name) == fold_case(name) for column in self.columns)
 

@@ -1,5 +1,6 @@
 {# The terms of a score as rows. Summed by row and class, they are the scores again. #}
 {% from "data/casts.sql" import as_text %}
+{% from "kinds/bag.sql" import unpacked %}
 {% from "scoring/decision.sql" import index_of %}
 {% from "scoring/decision.sql" import likeliest_besides %}
 {% from "scoring/outputs.sql" import infinite_if_impossible %}
@@ -8,10 +9,26 @@
 [{% for cell, may_be_zoned in cells %}{{ as_text(cell, may_be_zoned) }}{{ sep(loop, ", ") }}{% endfor %}]::VARCHAR[]
 {% endmacro %}
 
+{# The contributions, with a fragment's shared equally among the row's words that have it. #}
+{% macro by_word(texts, detail) %}
+(
+    SELECT nb__row, feature, "column", class_index, coalesce(word, value) AS value, contribution * coalesce(share, 1) AS contribution
+    FROM nb__contributions LEFT JOIN (
+        SELECT *, 1e0 / count(*) OVER (PARTITION BY nb__row, feature, value) AS share FROM (
+{% for name, words, fragments in texts %}
+            SELECT DISTINCT nb__row, {{ name | value }} COLLATE C AS feature, word, unnest({{ fragments }}) COLLATE C AS value
+            FROM (SELECT DISTINCT nb__row, value AS word, [value] AS bag FROM {{ unpacked(words, sql("nb__rows"), ["nb__row"], false) | indent(12) }})
+            WHERE NOT {{ detail }}{{ sep(loop, " UNION ALL") }}
+{% endfor %}
+        )
+    ) USING (nb__row, feature, value)
+)
+{% endmacro %}
+
 {# A line for each input column with the row's own value, or in `detail` for each feature.
    Either way a bag has one for each term. `named` features have values of their own making,
    which a row may know by their index. #}
-{% macro lines(contributions, cells, columns, features, bags, named, detail) %}
+{% macro lines(contributions, by_word, cells, columns, features, bags, named, detail) %}
 {{ contributions }}, nb__lines AS (
     SELECT
         nb__row, class_index AS nb__index,
@@ -26,7 +43,7 @@
             ELSE cells["column"]
         END COLLATE C AS nb__value,
         sum(contribution) AS nb__contribution
-    FROM nb__contributions JOIN (SELECT nb__row, {{ cells }} AS cells FROM nb__rows AS r) USING (nb__row)
+    FROM {{ by_word or sql("nb__contributions") }} JOIN (SELECT nb__row, {{ cells }} AS cells FROM nb__rows AS r) USING (nb__row)
     GROUP BY ALL
 )
 {% endmacro %}
