@@ -154,3 +154,18 @@ def test_a_time_of_day_is_a_measurement(con):
     times = [datetime.time(hour, minute) for minute in (0, 20, 40) for hour in range(24)]
     model = auto(con, rows(at=times, y=[each.hour >= 12 for each in times]))
     assert model.predict_one({"at": "23:55"}).probabilities[True] > 0.8
+
+
+@pytest.mark.parametrize("order_matters", [False, True])
+def test_a_large_corpus_keeps_word_pairs_only_if_they_help(con, monkeypatch, order_matters):
+    monkeypatch.setattr("nbsql.tuning.drawing._MOST_TEXT_BYTES", 60_000)
+    telling = "['dog bites man', 'man bites dog']" if order_matters else "['dog', 'man']"
+    con.execute(f"""
+        CREATE TABLE t AS SELECT i % 2 AS y, concat_ws(' ',
+            {telling}[1 + (i % 2 + (hash(i) % 5 = 0)::INT) % 2],
+            list_reduce(list_transform(range(8), lambda n: 'w' || hash(i, n) % 300),
+                lambda a, b: a || ' ' || b)) AS body
+        FROM range(4000) t(i)
+    """)
+    features = plan_of(auto(con, con.table("t").to_arrow_table())).features
+    assert ("pairs" in {each.kind.terms for each in features}) == order_matters
