@@ -13,6 +13,7 @@ import nbsql
 from benchmarks import data, peers
 from benchmarks.harness import best_of, print_table, public_sets, seconds, versus
 from benchmarks.race import HEADER, LIKE_SKLEARN, connect, race, time_nbsql, time_peer
+from nbsql.sklearn import NaiveBayesClassifier
 
 
 def shapes() -> None:
@@ -31,6 +32,32 @@ def shapes() -> None:
         yield ["20k texts of 12 words, 5,000 classes", *race(path, peers.TextNB)]
 
     print_table(shapes.__doc__, ("", *HEADER), rows())
+
+
+def sparse() -> None:
+    """The estimator on a sparse matrix in memory: 50,000 documents, 12 classes, classic"""
+    table = peers.read(data.text_file(50_000, 12))
+    X = CountVectorizer().fit_transform(table["text"].to_pylist())
+    y = pc.dictionary_encode(table["label"].cast("string")).combine_chunks().indices.to_numpy()
+    peer_models = {"multinomial": naive_bayes.MultinomialNB, "bernoulli": naive_bayes.BernoulliNB}
+
+    def rows() -> Iterator[list[str]]:
+        for kind, make_peer in peer_models.items():
+            both = make_peer(), NaiveBayesClassifier(method="classic", kinds=kind)
+            their_fit, fit = (best_of(partial(each.fit, X, y))[0] for each in both)
+            (their_predict, theirs), (predict, ours) = (
+                best_of(partial(each.predict_proba, X)) for each in both
+            )
+            np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8)
+            yield [
+                f"`{kind}`",
+                seconds(their_fit),
+                f"{seconds(fit)} ({their_fit / fit:.2f}x)",
+                seconds(their_predict),
+                f"{seconds(predict)} ({their_predict / predict:.2f}x)",
+            ]
+
+    print_table(sparse.__doc__, ("", *HEADER), rows())
 
 
 def real_text() -> None:
@@ -170,3 +197,4 @@ def _peer_metrics(truth: np.ndarray, probabilities: np.ndarray) -> None:
     metrics.log_loss(truth, probabilities)
     metrics.brier_score_loss(truth, probabilities)
     metrics.roc_auc_score(truth, probabilities, multi_class="ovr")
+    metrics.average_precision_score(truth, probabilities)

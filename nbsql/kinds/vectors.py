@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nbsql.checks import check_whole
@@ -12,6 +12,7 @@ from nbsql.kinds.aggregates import Amount, Bag
 from nbsql.kinds.base import NUMBERS, Feature, Kind, Smoother
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
+from nbsql.sql.columns import SPARSE_ROW
 from nbsql.sql.fragments import texts
 
 _sql = Template("kinds/vectors")
@@ -94,7 +95,8 @@ class Vector(Kind):
         column = feature.columns[0]
         if column.family == "list":
             return Bag((_sql.items(feature.cell),))
-        return Bag((_sql.entries(feature.cell, column.name), _sql.keys()), _sql.amounts())
+        steps = _sql.entries(feature.cell, column.name), _sql.keys()
+        return Bag(steps, _sql.amounts(), has_integers=column.type == SPARSE_ROW)
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,10 @@ class Bernoulli(Vector):
 
     def aggregates(self, feature: Feature) -> Sequence[Amount | Bag]:
         if is_collection(feature.columns[0]):
-            return [Bag((*self._bag(feature).steps, _sql.distinct(), _sql.with_document()))]
+            # A map's keys are distinct already.
+            once = [_sql.distinct()] if feature.columns[0].family == "list" else []
+            bag = self._bag(feature)
+            return [replace(bag, steps=(*bag.steps, *once, _sql.with_document()), amounts=None)]
         x = feature.cell
         return [Amount("present", _sql.is_present(x)), Amount("absent", _sql.is_absent(x))]
 

@@ -49,9 +49,9 @@ def by_name(columns: Any, names: Sequence[str]) -> list[str] | None:
 
 
 def as_table(X: Any, names: Sequence[str]) -> pa.Table:
-    """A data frame, 2-D array or CSR matrix. The matrix becomes one MAP of column to count."""
+    """A data frame, 2-D array or CSR matrix. The matrix becomes one map of column to count."""
     if sparse.issparse(X):
-        columns = [_maps(X)]
+        columns = [_sparse_rows(X)]
     elif is_frame(X):
         columns = _frame_columns(X)
     else:
@@ -113,21 +113,14 @@ def _column_major(X: NDArray[Any]) -> NDArray[Any]:
     return copy
 
 
-def _maps(X: Any) -> pa.ChunkedArray:
-    """Views of the matrix's own indices and values."""
+def _sparse_rows(X: Any) -> pa.LargeListArray:
+    """In the type `SPARSE_ROW`."""
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
-    chunks = []
-    for start in range(0, X.shape[0], _BATCH_ROWS):
-        offsets = X.indptr[start : start + _BATCH_ROWS + 1]
-        cells = slice(offsets[0], offsets[-1])
-        chunks.append(
-            pa.MapArray.from_arrays(
-                pa.array(offsets - offsets[0], pa.int32()), X.indices[cells], X.data[cells]
-            )
-        )
-    return pa.chunked_array(chunks)
+    fields = X.indices.astype(np.int64, copy=False), X.data.astype(np.float64, copy=False)
+    entries = pa.StructArray.from_arrays(fields, ["nb__key", "nb__value"])
+    return pa.LargeListArray.from_arrays(X.indptr.astype(np.int64, copy=False), entries)
 
 
 def _frame_columns(frame: Any) -> list[Any]:

@@ -1,15 +1,21 @@
 """Rows to learn from, where scikit-learn's rules differ from those of `nbsql.fit`."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nbsql.errors import ColumnError
+from nbsql.kinds import Feature
+from nbsql.kinds.registry import as_kind
 from nbsql.kinds.vectors import Vector
-from nbsql.learning.rows import TrainingRows
+from nbsql.learning.rows import Counted, TrainingRows
 from nbsql.planning import FitOptions, Plan, TrainingSet
 from nbsql.planning.planner import select_columns
 from nbsql.planning.profile import constant_columns
+from nbsql.sklearn.tables import SPARSE_COLUMN
+from nbsql.sql import Column, Sql
+from nbsql.sql.columns import SPARSE_ROW
 from nbsql.wording import spelt
 
 _log = logging.getLogger("nbsql")
@@ -32,6 +38,9 @@ class Batch(TrainingRows):
             self.find_constants = lambda _: {}
 
     def for_planning(self, options: FitOptions) -> tuple[TrainingSet, FitOptions]:
+        for kind in map(as_kind, options.kinds.values() if self._width else ()):
+            if not isinstance(kind, Vector):
+                raise ColumnError(f"A sparse matrix holds counts, which {kind.name} cannot read.")
         if not (self._class_count and self.whole.labelled.size):
             return super().for_planning(options)
         lacks_a_class = self.whole.class_count < max(self._class_count, 2)
@@ -50,16 +59,27 @@ class Batch(TrainingRows):
         plan = replace(plan, weight=self.options.weight)
         if self._class_count and isinstance(priors := self.options.priors, Mapping):
             plan = replace(plan, priors={spelt(label): prior for label, prior in priors.items()})
-        if self._width and plan.method == "classic":
-            # scikit-learn smooths over every column of a matrix, even one that training left empty.
-            features = (
-                each.with_settings(width=self._width) if isinstance(each.kind, Vector) else each
-                for each in plan.features
-            )
+        if self._width:
+            features = (self._of_matrix(each, plan.method) for each in plan.features)
             plan = replace(plan, features=tuple(features))
         return plan
+
+    def count(self, features: Sequence[Feature], idf: Sql) -> Counted:
+        if self._width:
+            features = [_reading(SPARSE_ROW, each) for each in features]
+        return super().count(features, idf)
+
+    def _of_matrix(self, feature: Feature, method: str) -> Feature:
+        feature = _reading("MAP(BIGINT, DOUBLE)", feature)  # As the stored macros are given it.
+        # scikit-learn smooths over every column of a matrix, even one that training left empty.
+        has_width = method == "classic" and isinstance(feature.kind, Vector)
+        return feature.with_settings(width=self._width) if has_width else feature
 
     def _has_a_constant(self, options: FitOptions) -> bool:
         """Among the features: the rows also hold columns that may only name a group."""
         features = select_columns(self._source.columns, options).columns
         return bool(constant_columns(self.whole.labelled, features))
+
+
+def _reading(type: str, feature: Feature) -> Feature:
+    return replace(feature, columns=(Column(SPARSE_COLUMN, type),))

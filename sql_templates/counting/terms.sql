@@ -4,11 +4,12 @@
 
 {% macro terms(feature, bag, rows, weighted) %}
 SELECT
-    {{ feature | value }}, value, nb__class,
+    {{ feature | value }}, value{% if bag.has_integers %}::VARCHAR COLLATE C{% endif %}, nb__class,
     {% if weighted or bag.amounts or bag.normalised %}sum(nb__weight * amount){% else %}count(*){% endif %} AS n
-FROM {{ unpacked(bag, rows, ["nb__class", "nb__weight"], true) }}
+FROM {{ unpacked(bag, rows, ["nb__class", "nb__weight"], true, not bag.has_integers) }}
 GROUP BY value, nb__class
-HAVING n > 0 AND value IS DISTINCT FROM ''
+HAVING n > 0{% if not bag.has_integers %} AND value IS DISTINCT FROM ''{% endif %}
+
 {% endmacro %}
 
 {# Words that the IDF table does not list share its row without a value. #}

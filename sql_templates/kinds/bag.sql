@@ -2,7 +2,7 @@
 
 {# (keys..., value, amount). A bag that is `normalised` is scaled here only if `scaled`:
    scoring scales later, once it knows which terms are in the vocabulary. #}
-{% macro unpacked(bag, rows, keys, scaled) %}
+{% macro unpacked(bag, rows, keys, scaled, spelt=true) %}
 {% set carried = keys | map("name") | join %}
 (
 {% for step in bag.steps[:-1] %}
@@ -13,7 +13,7 @@
     ){{ sep(loop) }}
 {% endfor %}
     SELECT
-        {{ carried }}, unnest(terms)::VARCHAR COLLATE C AS value,
+        {{ carried }}, unnest(terms){% if spelt %}::VARCHAR COLLATE C{% endif %} AS value,
         {% if bag.amounts %}unnest(amounts){% elif bag.normalised and scaled %}1e0 / sqrt(len(terms)){% else %}1e0{% endif %} AS amount
     FROM (
         SELECT {{ carried }}, {{ bag.steps[-1] }} AS terms{% if bag.amounts %}, {{ bag.amounts }} AS amounts{% endif %}

@@ -89,6 +89,22 @@ def test_a_matrix_too_big_to_densify_keeps_its_row_order():
     assert_allclose(classic().fit(X, y).predict_proba(X), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32])
+def test_a_matrix_of_any_type_gives_a_model_that_reads_maps(dtype):
+    X, y = counts()
+    X = sparse.csr_array(X.astype(dtype))
+    X.data[::7] = 0
+    ours, theirs = classic().fit(X, y), MultinomialNB().fit(X.astype(float), y)
+    row = np.zeros((1, X.shape[1]))
+    row[0, [0, 3]] = 2, 1
+    expected = theirs.predict_proba(row).max()
+    assert_allclose(ours.predict_proba(sparse.csr_array(row)).max(), expected, atol=1e-9)
+    con = ours.model_.con
+    con.execute("CREATE TABLE new AS SELECT MAP {0: 2, 3: 1} AS x")
+    for scored in (ours.model_.predict("new"), con.sql("FROM nb_model.predict('new')")):
+        assert scored.select("probability").fetchall() == [(pytest.approx(expected, abs=1e-9),)]
+
+
 def test_a_long_array_keeps_its_row_order():
     random = np.random.default_rng(0)
     y = random.integers(3, size=200_000)
@@ -199,6 +215,7 @@ def test_an_impossible_row_has_a_class_but_no_probabilities():
         (lambda: classic().fit(IRIS, SPECIES[1:]), "y has 149"),
         (lambda: classic().fit(-sparse.csr_array(IRIS), SPECIES), "negative"),
         (lambda: classic().fit(IRIS, SPECIES).predict(sparse.csr_array(IRIS)), "toarray"),
+        (lambda: classic(kinds="kde").fit(sparse.csr_array(IRIS), SPECIES), "sparse matrix"),
         (lambda: classic(kinds={7: "kde"}).fit(IRIS, SPECIES), "no column 7"),
         (lambda: classic(priors=[1]).fit(IRIS, SPECIES), "one number for each"),
         (lambda: classic().partial_fit(IRIS, SPECIES, classes=[0, 1]), "holds 2"),
