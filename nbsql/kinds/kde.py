@@ -15,8 +15,10 @@ from nbsql.kinds.terms import LogProbabilities, Lookup, Scope
 from nbsql.sql import Column, Sql, Template
 
 _sql = Template("kinds/kde")
+_bandwidths = Template("kinds/bandwidths")
 
 _SAMPLE_ROWS = 200_000
+_COLUMNS_AT_ONCE = 8  # Exact quantiles do not spill to disk.
 _KNOTS_PER_BANDWIDTH = 8
 _MOST_KNOTS = 1_000
 
@@ -54,12 +56,13 @@ class KernelDensity(Kind):
         cls, features: Sequence["Feature[KernelDensity]"], rows: WeightedRows
     ) -> list[Feature]:
         sample = rows.sample(_SAMPLE_ROWS, [feature.columns[0] for feature in features])
-        query = _sql.spreads(
-            sample.read(casts_of(features)), [f.cell for f in features], rows.size / sample.size
-        )
         spreads: dict[int, dict[str | None, _Spread]] = {}
-        for index, label, *spread in rows.session.rows(query):
-            spreads.setdefault(index, {})[label] = _Spread(*spread)
+        for start in range(0, len(features), _COLUMNS_AT_ONCE):
+            some = features[start : start + _COLUMNS_AT_ONCE]
+            read, cells = sample.read(casts_of(some)), [feature.cell for feature in some]
+            query = _bandwidths.spreads(read, cells, rows.weighted, rows.size / sample.size)
+            for index, label, *spread in rows.session.rows(query):
+                spreads.setdefault(start + index, {})[label] = _Spread(*spread)
         return [
             feature if feature.kind.grid else _fixed(feature, spreads.get(index, {}))
             for index, feature in enumerate(features)
@@ -77,7 +80,8 @@ class KernelDensity(Kind):
         return [Cast(columns[0], "number")]
 
     def aggregates(self, feature: Feature) -> list[Bag]:
-        return [Bag((_sql.position(feature.cell, self.grid), _sql.knots_beside()), _sql.nearness())]
+        steps = _sql.position(feature.cell, self.grid), _sql.knots_beside()
+        return [Bag(steps, _sql.nearness(), has_integers=True)]
 
     def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
         own = self.class_bandwidths or {}

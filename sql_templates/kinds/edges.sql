@@ -33,7 +33,8 @@ gaps AS (
     JOIN (SELECT unnest({{ asked | map("first") | integers }}) AS index, unnest({{ asked | map("last") | integers }}) AS bins) USING (index)
     WHERE next IS NOT NULL
 ),
-spare AS (SELECT index, bins, bins - count_if(completes) AS spare FROM gaps GROUP BY index, bins)
+{# count_if gives a HUGEINT, which is slow to divide. #}
+spare AS (SELECT index, bins, bins - count_if(completes)::BIGINT AS spare FROM gaps GROUP BY index, bins)
 SELECT index, bins, list([x, next] ORDER BY x ASC)
 FROM gaps JOIN spare USING (index, bins)
 WHERE completes OR points <= bins OR spare * rank // points > spare * (rank - 1) // points
