@@ -48,7 +48,8 @@ SELECT
     {{ classes.typed }}[nb__index] AS {{ names[3] | name }},
     {{ infinite_if_impossible(sql("nb__contribution")) }} AS {{ names[4] | name }}
 FROM {{ shown or sql("nb__terms") }}
-JOIN (SELECT COLUMNS(list_concat({{ keep }}::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
+{# With an inner join, the planner would hash the lines and not the rows. #}
+LEFT JOIN (SELECT COLUMNS(list_concat({{ keep }}::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
 ORDER BY nb__row ASC, nb__index ASC, nb__rank ASC, nb__value ASC NULLS FIRST
 {% endmacro %}
 
