@@ -9,12 +9,11 @@ from dataclasses import replace
 from nbsql.data import WeightedRows
 from nbsql.planning.training_set import read_weight
 from nbsql.scoring import Input, Scorer
-from nbsql.scoring.drift import drift_query
+from nbsql.scoring.drift import drift_query, suspects_query
 from nbsql.scoring.evaluation import evaluation_query, run_evaluation
 from nbsql.scoring.scores import Scoring
-from nbsql.scoring.watches import watches
+from nbsql.scoring.watches import Watch, watches
 from nbsql.sql import Session, Sql, Template, identifier, literal
-from nbsql.sql.columns import fold_case
 from nbsql.storage.stored import StoredModel
 from nbsql.wording import percent
 
@@ -29,14 +28,18 @@ def drift(
     stored: StoredModel, scorer: Scorer, rows: Input, columns: Collection[str] | None = None
 ) -> Sql:
     """The query behind `Model.drift`. Rows count by the model's weight column, if they have it."""
-    weight, source = literal(1), rows.source
+    watched, learnt_rows = _watched(scorer, columns), literal(stored.metadata.rows)
+    return drift_query(watched, rows, _weight(stored, rows), stored.guarded_statistics, learnt_rows)
+
+
+def _watched(scorer: Scorer, columns: Collection[str] | None) -> list[Watch]:
+    return [w for w in watches(scorer) if columns is None or w.cast.column.name in columns]
+
+
+def _weight(stored: StoredModel, rows: Input) -> Sql:
+    source, name = rows.source, stored.plan.weight
     assert source
-    given = {fold_case(column.name) for column in source.columns}
-    if (name := stored.plan.weight) and fold_case(name) in given:
-        weight = read_weight(source, name)
-    watched = [w for w in watches(scorer) if columns is None or w.cast.column.name in columns]
-    learnt_rows = literal(stored.metadata.rows)
-    return drift_query(watched, rows, weight, stored.guarded_statistics, learnt_rows)
+    return read_weight(source, name) if name and source.has(name) else literal(1)
 
 
 def warn_of_strange_columns(
@@ -48,16 +51,23 @@ def warn_of_strange_columns(
         found = session.rows(_sql.strange(drift(stored, scorer, some, columns))) if columns else []
         return {name: shares for name, *shares in found}
 
+    def screened(some: Input) -> dict[str, list[float]]:
+        watched, weight = _watched(scorer, used), _weight(stored, some)
+        query = suspects_query(watched, some, weight, stored.guarded_statistics)
+        return strange(some, [name for (name,) in session.rows(query)])
+
     source = rows.source
     assert source
     used = {column.name for feature in scorer.weighed for column in feature.columns} - source.absent
+    if not used:
+        return
     if not source.costly and source.rows is not None and source.rows <= SAMPLE_ROWS:
-        found = strange(rows, used if source.rows > 1 else ())  # One row proves nothing.
+        found = screened(rows) if source.rows > 1 else {}  # One row proves nothing.
     else:
         # Drawing from a text file or a query would cost a second reading, so their first rows
         # raise the suspicion; but files are often sorted, so all rows must confirm it.
         drawn = Input(_sql.drawn(rows.relation, SAMPLE_ROWS), replace(source, costly=True))
-        found = strange(rows, strange(rows.first(SAMPLE_ROWS) if source.costly else drawn, used))
+        found = strange(rows, screened(rows.first(SAMPLE_ROWS) if source.costly else drawn))
     for name, (unseen, out_of_range) in found.items():
         _log.warning(
             "Column %r is %s %s. Has its coding or its unit changed? See drift.",

@@ -39,10 +39,17 @@ nb__read AS {% if not stored %}NOT {% endif %}MATERIALIZED (  -- Read each colum
     )
 {% endmacro %}
 
-{% macro tallies(levels, bins, numbers, bags) %}
+{% macro tallies(levels, bins, numbers, bags, apart) %}
 nb__tallies AS MATERIALIZED (  -- Rows by level or bin, sums of numbers, and the amounts of terms
     SELECT 0 AS id, '' AS value, 0 AS rank, 0e0 AS n, 0e0 AS present, 0e0 AS outside, [0e0] AS sums WHERE false
-{% if levels %}
+{% if apart %}
+{% for id, watch in levels.items() %}
+    UNION ALL
+    SELECT {{ id }}, x, NULL, sum(w), sum(w), 0, NULL
+    FROM (SELECT nb__weight AS w, {{ watch.key }} AS x FROM nb__read AS r)
+    GROUP BY x HAVING x NOTNULL
+{% endfor %}
+{% elif levels %}
     UNION ALL
     SELECT id, x, NULL, sum(w), sum(w), 0, NULL
     FROM {{ cells(levels) }}
@@ -86,4 +93,17 @@ nb__watches AS MATERIALIZED (  -- Each column, the total weights, and the rows i
         (SELECT nullif(sum(nb__weight), 0)::DOUBLE AS new_total, sum(nb__weight * nb__weight) AS squares FROM nb__read),
         (SELECT sum(n) AS old_total FROM {{ classes }})
 )
+{% endmacro %}
+
+{# Values go by their exact spelling, so this may name too many columns, but never too few. #}
+{% macro suspects(steps, all, counts) %}
+WITH {{ steps | join(",\n") }}
+SELECT ({{ all | map(attribute="cast.column.name") | texts }})[id]
+FROM nb__tallies AS new
+LEFT JOIN (SELECT DISTINCT feature, value FROM {{ counts }} WHERE n > 0) AS old
+    ON old.feature = ({{ all | map(attribute="feature.name") | texts }})[id] COLLATE C AND old.value = new.value COLLATE C
+GROUP BY id
+HAVING 2 * sum(outside) >= sum(present)
+    OR list_contains(['levels', 'terms', 'knots'], ({{ all | map(attribute="form") | texts }})[id])
+    AND 2 * sum(CASE WHEN old.value NOTNULL THEN n ELSE 0 END) <= sum(n)
 {% endmacro %}

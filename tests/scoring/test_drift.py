@@ -83,6 +83,12 @@ def test_every_kind_is_quiet_until_its_column_changes(every_kind):
     assert drifted(every_kind.drift("altered")) == CHANGES.keys()
 
 
+def test_many_rows_are_tallied_as_few_are(every_kind, monkeypatch):
+    few = every_kind.drift("altered").fetchall()
+    monkeypatch.setattr("nbsql.scoring.drift._LEAST_ROWS_TO_GROUP_APART", 0)
+    assert every_kind.drift("altered").fetchall() == [pytest.approx(row) for row in few]
+
+
 def test_the_macro_agrees_with_python(every_kind):
     macro = by_column(every_kind.con.sql("WITH t AS (FROM altered) FROM nb_m.drift('t')"))
     for name, row in by_column(every_kind.drift("altered")).items():
@@ -178,6 +184,19 @@ def test_jobs_warn_of_strange_columns(sales, caplog):
             job(source)
             assert "'month' is 100.0% values that the model never saw" in caplog.text
             assert "'amount' is 100.0% outside the range" in caplog.text
+
+
+@pytest.mark.parametrize("share", [0.45, 0.55, 1])
+def test_the_warning_names_just_what_drift_finds_mostly_strange(every_kind, caplog, share):
+    changes = CHANGES | {"shape": "shape + 300", "size": "size + 1e6"}
+    query = (
+        f"FROM ({changed('new', **changes)} ORDER BY id LIMIT {round(400 * share)}) "
+        f"UNION ALL FROM (FROM new ORDER BY id OFFSET {round(400 * share)})"
+    )
+    found = by_column(every_kind.drift(query).filter("drifted AND unseen + out_of_range > 0.5"))
+    every_kind.predict(query, warn=True)
+    assert [message.split("'")[1] for message in caplog.messages] == list(found)
+    assert share < 1 or {"level", "number", "size", "shape", "tags", "body"} <= set(found)
 
 
 def test_the_first_rows_of_a_sorted_source_raise_no_warning(sales, caplog):
