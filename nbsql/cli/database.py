@@ -2,12 +2,9 @@
 
 import logging
 import os
-import signal
-import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from types import FrameType
 from typing import Any, Literal
 
 import duckdb
@@ -20,6 +17,7 @@ from nbsql.model import Model
 from nbsql.output.replacing import is_database
 from nbsql.sources.paths import private_file
 from nbsql.sql import Session, Template, identifier
+from nbsql.sql.interrupts import interruptible
 from nbsql.storage.compacting import compact, holds_only_models
 
 _sql = Template("cli/database")
@@ -145,20 +143,10 @@ def _alias(path: Path) -> str:
 @contextmanager
 def _watched(con: Any) -> Iterator[None]:
     """Measured for the progress line, and stopped by Ctrl-C."""
-
-    def stop(number: int, frame: FrameType | None) -> None:
-        con.interrupt()  # Or DuckDB's threads run on, and the rollback waits for them.
-        earlier(number, frame)
-
     Session(con).run(_sql.measure_progress(console.shows_progress))
-    earlier: Any = signal.getsignal(signal.SIGINT)
-    hears = callable(earlier) and threading.current_thread() is threading.main_thread()
-    if hears:
-        signal.signal(signal.SIGINT, stop)
     console.con = con
     try:
-        yield
+        with interruptible(con):
+            yield
     finally:
         console.con = None
-        if hears:
-            signal.signal(signal.SIGINT, earlier)

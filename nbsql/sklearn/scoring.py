@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nbsql.model import Model
 from nbsql.scoring.scores import Scoring
 from nbsql.sql import Sql, Template
+from nbsql.sql.interrupts import interruptible
 from nbsql.sql.session import translated_errors
 from nbsql.storage import stored_model
 
@@ -44,7 +45,7 @@ def _score(
     with stored.session() as session:
         scorer, opened = stored.open_rows(session, rows)
         relation = session.relation(_sql.only(Scoring(scorer, opened).chain(), output()))
-        with translated_errors():
+        with interruptible(session.con), translated_errors():
             column = relation.to_arrow_table().column(0)
     position = {label: index for index, label in enumerate(pa.array(classes).to_pylist())}
     return column, [position[label] for label in scorer.classes.labels]
