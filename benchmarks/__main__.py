@@ -11,6 +11,7 @@ BENCHMARKS = {
         headline.text,
         small.small,
         shapes.shapes,
+        shapes.sparse,
         shapes.real_text,
         shapes.kinds,
         shapes.jobs,

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from nbsql.cells import as_number, as_time
 from nbsql.errors import ColumnError
 from nbsql.sql import Column, Sql, Template
+from nbsql.sql.columns import SPARSE_ROW
 from nbsql.sql.fragments import RESERVED_PREFIX, working_name
 
 _sql = Template("data/casts")
@@ -72,6 +73,8 @@ class Cast:
             return cell
         if self.form in ("level", "text"):
             return _sql.as_text(cell, may_be_zoned)
+        if self.form == "map" and given and given.type == SPARSE_ROW:
+            return _sql.sparse_entries(cell)
         if self.form == "map":
             return _sql.entries(cell, family == "map", may_be_zoned)
         if self.form == "list":

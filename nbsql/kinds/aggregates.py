@@ -61,6 +61,9 @@ class Bag:
     by_spelling: bool = False
     """Whether the terms are spellings of one level, of which at most one is known."""
 
+    has_integers: bool = False
+    """Whether the terms are integers, which are counted first and spelt afterwards."""
+
     @property
     def is_scaled(self) -> bool:
         return self.tfidf or self.normalised

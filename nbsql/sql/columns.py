@@ -10,9 +10,12 @@ from nbsql.errors import ColumnError, suggestion
 
 Family = Literal["text", "enum", "boolean", "integer", "float", "time", "list", "map", "other"]
 
+SPARSE_ROW = "STRUCT(nb__key BIGINT, nb__value DOUBLE)[]"
+"""A map that comes as its entries, since DuckDB checks a MAP's keys for repeats at every scan."""
+
 _FAMILIES: dict[Family, str] = {
+    "map": rf"MAP\(.*(?<!\])|{re.escape(SPARSE_ROW)}",
     "list": r".*\[\d*\]",
-    "map": r"MAP\(.*",
     "enum": r"ENUM\(.*",
     "text": r"VARCHAR.*|UUID",
     "boolean": r"BOOLEAN",

@@ -14,6 +14,7 @@ import duckdb
 from nbsql import errors
 from nbsql.sql.columns import Column
 from nbsql.sql.fragments import Sql, identifier
+from nbsql.sql.interrupts import interruptible
 from nbsql.sql.templates import Template
 
 _sql = Template("sql/session")
@@ -69,13 +70,9 @@ class Session:
         _trace.debug("%s;", query)
         # A wrapped connection's `execute` runs in its own frame, out of sight of our objects.
         run = self.con.sql if self._mentions_object(query) else self.con.execute
-        try:
-            with translated_errors():
-                result = self._call(run, query)
-                return [] if result is None else list(result.fetchall())
-        except KeyboardInterrupt:
-            self.con.interrupt()  # Else the query runs on, and the rollback waits for it.
-            raise
+        with interruptible(self.con), translated_errors():
+            result = self._call(run, query)
+            return [] if result is None else list(result.fetchall())
 
     def value(self, query: Sql) -> Any:
         """The first value of a query's first row, or None."""

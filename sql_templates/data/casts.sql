@@ -59,6 +59,10 @@ map_entries({{ cell }}::MAP(VARCHAR, DOUBLE))
 {% endif %}
 {% endmacro %}
 
+{% macro sparse_entries(cell) %}
+list_transform({{ cell }}, lambda nb__entry: {'key': nb__entry.nb__key, 'value': nb__entry.nb__value})
+{% endmacro %}
+
 {# Variables as the items of a SELECT list. #}
 {% macro define(variables) %}
 {% for variable in variables %}

@@ -2,9 +2,10 @@
 {% from "data/casts.sql" import define %}
 
 {# A hash follows the collation of any text inside, and the order of an enum's members. The text
-   of a zoned time follows the caller's TimeZone. NaN and NULL are the same gap. #}
+   of a zoned time follows the caller's TimeZone. NaN and NULL are the same gap. A sparse
+   matrix's row holds only numbers. #}
 {% macro content(column) %}
-{% set as_it_is = column.family in ("integer", "float", "boolean", "time") or "WITH TIME ZONE" in column.type %}
+{% set as_it_is = column.family in ("integer", "float", "boolean", "time") or "WITH TIME ZONE" in column.type or "nb__key" in column.type %}
 {% if column.type in ("FLOAT", "DOUBLE") %}
 nullif({{ column.name | name }}, 'nan'::{{ sql("FLOAT" if column.type == "FLOAT" else "DOUBLE") }})
 {% else %}

@@ -195,9 +195,24 @@ def test_ctrl_c_while_duckdb_is_busy(con, old):
             fit(con, endless + " WHERE i % 1001 = 0", replace=True)
         watchdog.cancel()
         assert state(con) == old
-        if rescued.is_set() and not duckdb.__version__.startswith("1."):
-            pytest.xfail("DuckDB 2.0 at times sees Ctrl-C only once its statement ends")
         assert not rescued.is_set(), "The query ran on after Ctrl-C"
+
+
+def test_the_program_s_own_handler_may_let_a_query_finish(con):
+    heard = []
+
+    def handler(*_):
+        heard.append(True)
+
+    con.create_function("press", lambda: press_ctrl_c() or 1, [], "INTEGER", side_effects=True)
+    earlier = signal.signal(signal.SIGINT, handler)
+    try:
+        model = nbsql.fit(con, "n", "SELECT i % 2 AS y, i * press() AS x FROM range(20) t(i)", "y")
+        assert signal.getsignal(signal.SIGINT) is handler
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert heard
+    assert model.record.rows == 20
 
 
 def test_ctrl_c_in_the_callers_transaction_cannot_be_half_committed(con, old):
