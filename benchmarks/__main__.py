@@ -24,6 +24,7 @@ BENCHMARKS = {
         everyday.everyday,
         small.small,
         shapes.shapes,
+        shapes.sparse,
         shapes.real_text,
         shapes.kinds,
         shapes.jobs,

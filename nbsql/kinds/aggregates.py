@@ -64,6 +64,9 @@ class Bag:
     cutting_step: int | None = None
     """The index of the step that cuts words into fragments, if one does."""
 
+    has_integers: bool = False
+    """Whether the terms are integers, which are counted first and spelt afterwards."""
+
     @property
     def is_scaled(self) -> bool:
         return self.tfidf or self.normalised
