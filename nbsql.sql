@@ -18,8 +18,8 @@ CREATE OR REPLACE MACRO nb__folded(name) AS
 translate(name::VARCHAR, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') COLLATE C;
 
 CREATE OR REPLACE MACRO nb__family(type) AS CASE
+    WHEN regexp_full_match(type, 'MAP\(.*\)|STRUCT\(nb__key\ BIGINT,\ nb__value\ DOUBLE\)\[\]', 's') THEN 'map'
     WHEN regexp_full_match(type, '.*\[\d*\]', 's') THEN 'list'
-    WHEN regexp_full_match(type, 'MAP\(.*', 's') THEN 'map'
     WHEN regexp_full_match(type, 'ENUM\(.*', 's') THEN 'enum'
     WHEN regexp_full_match(type, 'VARCHAR.*|UUID', 's') THEN 'text'
     WHEN regexp_full_match(type, 'BOOLEAN', 's') THEN 'boolean'
@@ -264,7 +264,7 @@ nb__quantiles(place, bins, gaps) AS (
         JOIN (SELECT place AS index, 10 AS bins FROM nb__chosen) USING (index)
         WHERE next IS NOT NULL
     ),
-    spare AS (SELECT index, bins, bins - count_if(completes) AS spare FROM gaps GROUP BY index, bins)
+    spare AS (SELECT index, bins, bins - count_if(completes)::BIGINT AS spare FROM gaps GROUP BY index, bins)
     SELECT index, bins, list([x, next] ORDER BY x ASC)
     FROM gaps JOIN spare USING (index, bins)
     WHERE completes OR points <= bins OR spare * rank // points > spare * (rank - 1) // points

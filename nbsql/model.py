@@ -103,7 +103,7 @@ class Model(ModelHandle):
         reasons, against: add that many values that most favour the prediction, or the runner-up.
         prefix: put before the name of every output.
         limit: score only so many rows.
-        warn: look at a sample now, and log each column that is mostly unseen or out of range.
+        warn: look at a sample now, and log each column that is largely unseen or out of range.
         """
         return self._predict(locals())
 

@@ -36,11 +36,11 @@ def drift_query(
 
 
 def suspects_query(
-    watched: Sequence[Watch], rows: Input, weight: Sql, statistics: Statistics
+    watched: Sequence[Watch], rows: Input, weight: Sql, statistics: Statistics, share: float
 ) -> Sql:
-    """The names of all columns that may be mostly unseen or out of range. It is quick to plan."""
+    """The columns that may be unseen or out of range in that `share` of rows. Quick to plan."""
     return _tallies.suspects(
-        _tallied(watched, rows, weight, statistics), watched, statistics.counts
+        _tallied(watched, rows, weight, statistics), watched, statistics.counts, share
     )
 
 

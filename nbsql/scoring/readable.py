@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from tempfile import gettempdir
 
 from nbsql.errors import NbsqlError, SourceError
 from nbsql.scoring.inputs import Input
@@ -19,7 +18,7 @@ def readable_query(
 ) -> Sql:
     """It must run after this process has gone, so its rows cannot be a copy that we made."""
     rows = scoring.rows
-    if "nb__object_" in rows.relation or f"{gettempdir()}/nbsql-" in rows.relation:
+    if rows.source and rows.source.is_copy:
         raise SourceError(
             "A query cannot read this source by itself, as it can a table or a tidy file. "
             "Load it into a table, and name that."
@@ -34,7 +33,7 @@ def readable_query(
 def _plainly_read(session: Session, rows: Input) -> Input:
     """A CSV file by one short call, if that gives the same rows as our own careful reading."""
     source = rows.source
-    if not source or len(source.files) != 1 or "read_csv(" not in source.relation:
+    if not source or len(source.files) != 1 or not source.is_delimited:
         return rows
     plain = _sql.csv(str(source.files[0]), source.columns)
     # On a cursor, a file that DuckDB cannot read by itself spares the caller's transaction.

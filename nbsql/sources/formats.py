@@ -4,7 +4,7 @@ import lzma
 import re
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import groupby
@@ -105,10 +105,15 @@ def _open_parquet(
     names = [column.name for column in columns]
     if _partitions(files, names):
         rows = _rows(_sql.parquet(patterns, True), files, names, untyped=[])
-        return replace(typed(session, rows, options, purpose), costly=False, rows=count)
+        return replace(
+            typed(session, rows, options, purpose),
+            costly=False,
+            rows=count,
+            is_copy=_any_copy(files),
+        )
     is_numbered = len(files) == 1 and b"file_row_number" not in map(fold_case, names)
     position = identifier("file_row_number") if is_numbered else None
-    return Source(relation, tuple(columns), position, rows=count)
+    return Source(relation, tuple(columns), position, rows=count, is_copy=_any_copy(files))
 
 
 def _open_sheets(
@@ -136,7 +141,9 @@ def _open_sheets(
     )
     source = typed(session, rows, options, purpose)
     has_index = first.layout.has_index and source.columns[0].family == "integer"
-    return replace(source, left_out={names[0]: "row numbers without a name"} if has_index else {})
+    left_out = {names[0]: "row numbers without a name"} if has_index else {}
+    is_copy = _any_copy(sheet.file for sheet in sheets)
+    return replace(source, left_out=left_out, is_copy=is_copy, is_delimited=True)
 
 
 def _open_json(
@@ -150,7 +157,11 @@ def _open_json(
     rows = _rows(relation, files, [column.name for column in columns], strings + mixed)
     # Strings that a model reads may hold numbers; those that pass through stay strings.
     rows = replace(rows, codes=strings if purpose.expected else (), native=mixed)
-    return typed(session, rows, options, purpose)
+    return replace(typed(session, rows, options, purpose), is_copy=_any_copy(files))
+
+
+def _any_copy(files: Iterable[Stored]) -> bool:
+    return any(file.is_copy for file in files)
 
 
 def _rows(

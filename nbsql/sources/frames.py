@@ -46,7 +46,7 @@ def open_frame(session: Session, frame: Any) -> Source:
         c.name for c, kind in zip(columns, dtypes, strict=False) if kind == "category"
     )
     rows = None if costly else len(frame)
-    return Source(relation, tuple(columns), costly=costly, rows=rows, levels=levels)
+    return Source(relation, tuple(columns), costly=costly, rows=rows, levels=levels, is_copy=True)
 
 
 def _readable(session: Session, frame: Any) -> Any:

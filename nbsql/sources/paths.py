@@ -34,6 +34,8 @@ _DETECTED_BYTES = 16_000_000
 # Ctrl-A delimiters, a closing Ctrl-Z and colour codes would make text look binary.
 _CONTROLS_AS_SPACES = bytes.maketrans(b"\x01\x1a\x1b\x1f", b"    ")
 
+_private_folders: set[Path] = set()
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -53,6 +55,10 @@ class Stored:
         """What folders such as month=3 say of its rows."""
         pairs = (folder.partition("=") for folder in Path(self.name).parent.parts)
         return {unquote(name): unquote(value) for name, equals, value in pairs if name and equals}
+
+    @property
+    def is_copy(self) -> bool:
+        return self.path.parent in _private_folders
 
     @property
     def is_gzip(self) -> bool:
@@ -163,6 +169,7 @@ def private_file() -> Path:
 @cache
 def _private_folder(owner: int) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="nbsql-"))
+    _private_folders.add(folder)
 
     @atexit.register
     def remove() -> None:

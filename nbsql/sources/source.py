@@ -47,6 +47,11 @@ class Source:
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Columns that are no features unless asked for, each with the reason."""
 
+    is_copy: bool = False
+    """Whether only this process can read the rows, as of a data frame or a mended file."""
+
+    is_delimited: bool = False
+
     levels: frozenset[str] = frozenset()
     """Columns that are declared categorical, whatever their type."""
 

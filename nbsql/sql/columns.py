@@ -14,7 +14,7 @@ SPARSE_ROW = "STRUCT(nb__key BIGINT, nb__value DOUBLE)[]"
 """A map that comes as its entries, since DuckDB checks a MAP's keys for repeats at every scan."""
 
 FAMILIES: dict[Family, str] = {
-    "map": rf"MAP\(.*(?<!\])|{re.escape(SPARSE_ROW)}",
+    "map": rf"MAP\(.*\)|{re.escape(SPARSE_ROW)}",
     "list": r".*\[\d*\]",
     "enum": r"ENUM\(.*",
     "text": r"VARCHAR.*|UUID",

@@ -21,6 +21,7 @@ _sql = Template("storage/watching")
 _log = logging.getLogger("nbsql")
 
 SAMPLE_ROWS = 1_000
+_STRANGE_SHARE = 0.25
 _LEAST_ROWS_TO_JUDGE = 20
 
 
@@ -45,15 +46,17 @@ def _weight(stored: StoredModel, rows: Input) -> Sql:
 def warn_of_strange_columns(
     session: Session, stored: StoredModel, scorer: Scorer, rows: Input
 ) -> None:
-    """Name each column that counts in a score and is mostly unseen or out of range."""
+    """Name each column that counts in a score and is largely unseen or out of range."""
 
     def strange(some: Input, columns: Collection[str]) -> dict[str, list[float]]:
-        found = session.rows(_sql.strange(drift(stored, scorer, some, columns))) if columns else []
-        return {name: shares for name, *shares in found}
+        if not columns:
+            return {}
+        query = _sql.strange(drift(stored, scorer, some, columns), _STRANGE_SHARE)
+        return {name: shares for name, *shares in session.rows(query)}
 
     def screened(some: Input) -> dict[str, list[float]]:
         watched, weight = _watched(scorer, used), _weight(stored, some)
-        query = suspects_query(watched, some, weight, stored.guarded_statistics)
+        query = suspects_query(watched, some, weight, stored.guarded_statistics, _STRANGE_SHARE)
         return strange(some, [name for (name,) in session.rows(query)])
 
     source = rows.source

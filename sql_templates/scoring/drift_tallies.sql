@@ -96,14 +96,14 @@ nb__watches AS MATERIALIZED (  -- Each column, the total weights, and the rows i
 {% endmacro %}
 
 {# Values go by their exact spelling, so this may name too many columns, but never too few. #}
-{% macro suspects(steps, all, counts) %}
+{% macro suspects(steps, all, counts, share) %}
 WITH {{ steps | join(",\n") }}
 SELECT ({{ all | map(attribute="cast.column.name") | texts }})[id]
 FROM nb__tallies AS new
 LEFT JOIN (SELECT DISTINCT feature, value FROM {{ counts }} WHERE n > 0) AS old
     ON old.feature = ({{ all | map(attribute="feature.name") | texts }})[id] COLLATE C AND old.value = new.value COLLATE C
 GROUP BY id
-HAVING 2 * sum(outside) >= sum(present)
+HAVING sum(outside) >= {{ share }} * sum(present)
     OR list_contains(['levels', 'terms', 'knots'], ({{ all | map(attribute="form") | texts }})[id])
-    AND 2 * sum(CASE WHEN old.value NOTNULL THEN n ELSE 0 END) <= sum(n)
+    AND sum(CASE WHEN old.value NOTNULL THEN n ELSE 0 END) <= {{ 1 - share }} * sum(n)
 {% endmacro %}

@@ -186,14 +186,14 @@ def test_jobs_warn_of_strange_columns(sales, caplog):
             assert "'amount' is 100.0% outside the range" in caplog.text
 
 
-@pytest.mark.parametrize("share", [0.45, 0.55, 1])
-def test_the_warning_names_just_what_drift_finds_mostly_strange(every_kind, caplog, share):
+@pytest.mark.parametrize("share", [0.2, 0.3, 1])
+def test_the_warning_names_just_what_drift_finds_largely_strange(every_kind, caplog, share):
     changes = CHANGES | {"shape": "shape + 300", "size": "size + 1e6"}
     query = (
         f"FROM ({changed('new', **changes)} ORDER BY id LIMIT {round(400 * share)}) "
         f"UNION ALL FROM (FROM new ORDER BY id OFFSET {round(400 * share)})"
     )
-    found = by_column(every_kind.drift(query).filter("drifted AND unseen + out_of_range > 0.5"))
+    found = by_column(every_kind.drift(query).filter("drifted AND unseen + out_of_range > 0.25"))
     every_kind.predict(query, warn=True)
     assert [message.split("'")[1] for message in caplog.messages] == list(found)
     assert share < 1 or {"level", "number", "size", "shape", "tags", "body"} <= set(found)
@@ -201,7 +201,7 @@ def test_the_warning_names_just_what_drift_finds_mostly_strange(every_kind, capl
 
 def test_the_first_rows_of_a_sorted_source_raise_no_warning(sales, caplog):
     model = fit(sales, "old", exclude=["day"])
-    model.evaluate(changed("old", month="CASE WHEN rowid < 1000 THEN '05' ELSE month END"))
+    model.evaluate(changed("old", month="CASE WHEN rowid < 500 THEN '05' ELSE month END"))
     assert caplog.messages == []
 
 

@@ -428,7 +428,7 @@ FROM (
         WHEN evidence > 0 THEN place <= "reasons"
         WHEN evidence < 0 THEN count(*) OVER (PARTITION BY nb__row) - place < "against" END
 )
-JOIN (SELECT COLUMNS(list_concat("keep"::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
+LEFT JOIN (SELECT COLUMNS(list_concat("keep"::VARCHAR[], ['nb__row'])), 1 AS nb__any FROM nb__rows) AS kept USING (nb__row)
 ORDER BY nb__row ASC, nb__index ASC, nb__rank ASC, nb__value ASC NULLS FIRST;
 
 -- Metrics on labelled rows
