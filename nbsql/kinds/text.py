@@ -139,6 +139,9 @@ class Text(Kind):
         stop_words = [word.lower() if self.lowercase else word for word in self.stop_words or ()]
         if stop_words or in_sequence or balanced:
             steps.append(_sql.without(sorted(set(stop_words))))
+        is_distinct = self.model in ("bernoulli", "balanced")
+        if is_distinct and self.terms == "characters":  # Cut no word twice.
+            steps.append(_vectors.distinct())
         cut = len(steps) if self.terms == "characters" else None
         if cut:
             steps.append(_sql.characters(4))
@@ -146,7 +149,7 @@ class Text(Kind):
             steps.append(_sql.runs_of(2))
         elif self.ngrams > 1:
             steps.append(_sql.ngrams(self.ngrams))
-        if self.model in ("bernoulli", "balanced"):
+        if is_distinct:
             steps.append(_vectors.distinct())
         if self.model == "bernoulli":
             steps.append(_vectors.with_document())

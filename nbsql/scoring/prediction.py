@@ -1,6 +1,6 @@
 """The query behind `predict`: the input's rows, with the outputs asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbsql.checks import check_whole
 from nbsql.errors import OptionError
@@ -34,6 +34,8 @@ class Outputs:
 def prediction_query(scoring: Scoring, outputs: Outputs) -> Sql:
     """One row out for each row in, in the same order."""
     rows = scoring.rows
+    if rows.source and scoring.purpose == "running":  # The macros share one rendering.
+        scoring = replace(scoring, is_relative=not outputs.log_joint)
     columns = {output_name(outputs.prefix, n): sql for n, sql in _columns(scoring, outputs).items()}
     check_free(columns, rows.names)
     if outputs.reasons or outputs.against:

@@ -36,9 +36,11 @@ class Scoring:
     extra: Sequence[Variable] = ()
     """Further columns to read."""
 
+    is_relative: bool = False
+
     @property
     def shape(self) -> Shape:
-        return Shape(self.scorer, self.purpose, self.rows.size)
+        return Shape(self.scorer, self.purpose, self.rows.size, self.is_relative)
 
     def chain(self, outputs: Sequence[str] = ()) -> Chain:
         return as_ctes(self.rows, self.steps(), spread=self.shape.spreads_rows, outputs=outputs)
@@ -56,7 +58,7 @@ class Scoring:
         return Step("read", [*read, *self.extra])
 
     def steps(self, scope: Scope | None = None) -> list[Step]:
-        key = self.purpose, self.shape.size_class, self.rows.is_ascii, self.decision.priors
+        key = self.shape.key, self.rows.is_ascii, self.decision.priors
         write = partial(self._summing_steps, scope or self.scope())
         summing = write() if scope else self.scorer.remembered(key, write)
         deciding = deciding_steps(

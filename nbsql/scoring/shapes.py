@@ -1,5 +1,6 @@
 """Which shape of SQL to write. All give one answer; docs/benchmarks.md has what each one gains."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -42,11 +43,13 @@ class Shape:
     scorer: Scorer
     purpose: Purpose
     rows: int | None = None
+    is_relative: bool = False
+    """Whether only the differences between a row's scores are read."""
 
     @property
-    def size_class(self) -> tuple[bool, bool]:
-        """All that the steps of a sum make of the number of rows."""
-        return self._at_most(1), self._at_most(FEW_ROWS)
+    def key(self) -> Hashable:
+        """All that the steps of a model's sum depend on here."""
+        return self.purpose, self.is_relative, self._at_most(1), self._at_most(FEW_ROWS)
 
     @property
     def walks(self) -> bool:

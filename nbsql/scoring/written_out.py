@@ -15,6 +15,9 @@ _sql = Template("scoring/inlined")
 _matrices = Template("scoring/matrices")
 _gaussian = Template("kinds/gaussian")
 
+# A lead over anything smaller would lose digits.
+_LEAST_LOG_P = -1e3
+
 
 class WrittenOut(Inliner):
     """A plain sum is the textbook's. Otherwise the classes share what they can."""
@@ -69,10 +72,13 @@ class WrittenOut(Inliner):
         return weighted(feature.weight, partial(_sql.cases, value, self.tables[feature.name].rows))
 
     def _shared_lookup(self, feature: Feature, term: Lookup) -> Addend:
-        """It fetches a value's log-probabilities in all classes."""
+        """It fetches a value's log-probabilities in all classes, or their leads over the first."""
         scope, name, fields = self.scope, feature.name, list(map(identifier, self.classes.names))
-        rows = _sql.table(self.rows(feature, term), fields)
-        row = _sql.at(scope.hold("looked_up", f"table_{name}", rows), scope.shortest(term.index))
-        row = scope.define("looked_up", f"log_p_{name}", row)
+        rows = self.rows(feature, term)
+        is_bounded = self.shape.is_relative and min(row[0] for row in rows) > _LEAST_LOG_P
+        if skipped := int(is_bounded and len(fields) > 1):
+            rows = [[log_p - row[0] for log_p in row[1:]] for row in rows]
+        table = scope.hold("looked_up", f"table_{name}", _sql.table(rows, fields[skipped:]))
+        row = scope.define("looked_up", f"log_p_{name}", _sql.at(table, scope.shortest(term.index)))
         scale = term.amount and scope.define("looked_up", f"amount_{name}", term.amount)
-        return lambda index: _sql.field(row, fields[index - 1], scale)
+        return partial(_sql.field, row, [None] * skipped + fields[skipped:], scale)

@@ -15,10 +15,11 @@ class Terms:
     """One view of the sample's texts. Only the observed pairs of term and class are held."""
 
     def __init__(self, sample: Sample, rows: Integers, hashes: NDArray[np.uint64]) -> None:
-        """A row and the hash of a term, once for each distinct term of each row."""
+        """A row and the hash of a term, for each term of each row. Repeats count once."""
         self._sample, classes = sample, len(sample.classes)
         # One sort of packed numbers groups the terms, and undoes whatever order threads left.
         packed = np.sort(hashes << np.uint64(_BITS_FOR_A_ROW) | rows.astype(np.uint64))
+        packed = packed[np.diff(packed, prepend=~packed[:1]) > 0]
         rows = (packed & np.uint64(2**_BITS_FOR_A_ROW - 1)).astype(np.int64)
         terms = np.cumsum(np.diff(packed >> np.uint64(_BITS_FOR_A_ROW), prepend=packed[:1]) > 0)
         lengths = np.bincount(rows, minlength=len(sample))

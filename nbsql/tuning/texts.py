@@ -7,6 +7,7 @@ import numpy as np
 
 from nbsql.data import Cast
 from nbsql.kinds import Feature, Text
+from nbsql.kinds.aggregates import Bag
 from nbsql.sql import Template
 from nbsql.tuning.arrays import ranks, short
 from nbsql.tuning.candidates import Candidate, Role
@@ -76,7 +77,9 @@ def _views(sample: Sample, feature: Feature, name: str, trial: str | None) -> li
         extra = view_name if terms == "pairs" and not sample.draw.is_whole else None
         view = Feature(view_name, feature.columns, Text("balanced", terms=terms))
         rows = sample.rows.read(view.casts, numbered=True)
-        found = fetch_arrays(sample.rows.session, _sql.hashed(view.kind.bag(view.cell), rows))
+        # The last step drops repeats, which a sort of the hashes does sooner.
+        bag = Bag(view.kind.bag(view.cell).steps[:-1])
+        found = fetch_arrays(sample.rows.session, _sql.hashed(bag, rows))
         counted = Terms(sample, found["row"], found["term"])
         typicals = [short(counted.typical * sample.unit * factor) for factor in _SMOOTHINGS]
         contributions = counted.contributions(typicals)
