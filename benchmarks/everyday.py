@@ -77,5 +77,6 @@ def _fasttext(train: str, target: str) -> Predictor:
     data.FOLDER.mkdir(exist_ok=True)
     corpus = data.FOLDER / "fasttext.txt"
     corpus.write_text("".join(f"__label__{label} {line}\n" for label, line in pairs), "utf-8")
-    model = fasttext.train_supervised(str(corpus), epoch=25, lr=1.0, thread=2, verbose=0)
+    # A thread initialises a tenth of the weights, so with few threads they can start as NaN.
+    model = fasttext.train_supervised(str(corpus), epoch=25, lr=1.0, thread=11, verbose=0)
     return lambda test: model.predict(lines(test))
