@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from duckdb import DuckDBPyRelation
@@ -9,7 +10,7 @@ from duckdb import DuckDBPyRelation
 from nbsql.checks import as_names, check_whole, picked, suggesting_keywords
 from nbsql.data import Priors
 from nbsql.description import MIN_ROWS, Description, describe, importance
-from nbsql.errors import OptionError
+from nbsql.errors import NbsqlError, OptionError
 from nbsql.export import export
 from nbsql.inspection import ModelTables, listed
 from nbsql.learning import revising
@@ -42,7 +43,7 @@ class Model(ModelHandle):
         plan = self._stored.plan
         return (
             f"<nbsql.Model {self.name!r}: {plan.method}, {plan.target.name!r} from "
-            f"{len(plan.columns)} columns, {self.record.rows:,} rows>"
+            f"{len(plan.columns)} columns, {self._stored.metadata.rows:,} rows>"
         )
 
     def _repr_html_(self) -> str:
@@ -60,6 +61,9 @@ class Model(ModelHandle):
     @property
     def record(self) -> Metadata:
         """Its `rows`, its `history`, and the `plan` that `fit` fixed."""
+        # After a drop, or on a closed connection, it is as last seen.
+        with suppress(NbsqlError), Session(self.con) as session:
+            self._stored.refresh(session)
         return self._stored.metadata
 
     @property

@@ -1,5 +1,6 @@
 """The connection, its transaction and its other tables are the caller's."""
 
+import duckdb
 import polars
 import pytest
 
@@ -95,6 +96,14 @@ def test_a_newer_format_is_refused_by_name(con):
     for attempt in (nbsql.load, nbsql.drop, lambda con, _: fit(con, TABLE)):
         with pytest.raises(ModelError, match="version 99"):
             attempt(con, "m")
+
+
+def test_the_record_follows_too_and_outlasts_the_connection():
+    with duckdb.connect() as con:
+        model = nbsql.fit(con, "m", store(con, "t", rows(x="pq", y="ab")), "y", method="classic")
+        nbsql.load(con, "m").update("t")
+        assert model.record.rows == 4
+    assert model.record.rows == 4
 
 
 def test_a_model_follows_the_stored_one(con):
