@@ -12,8 +12,6 @@ from nbsql.cli.framework import Given, command
 from nbsql.wording import printable, spelt
 
 _PRIORS = flags.DECISION[-1]
-_SHARE = click.FloatRange(0, 1)
-_weight = click.option("--weight", metavar="COL", help=flags.WEIGHT_HELP)
 _positive = click.option(
     "--positive", metavar="CLASS", help="The class to flag. Default: the rarer of two."
 )
@@ -22,7 +20,7 @@ _positive = click.option(
 @command(_PRIORS, *flags.DESTINATION, *flags.STORE, *flags.READING)
 @click.argument("holdout")
 @_positive
-@_weight
+@flags.weight
 def curve(
     holdout: str,
     positive: str | None,
@@ -66,10 +64,14 @@ def curve(
 @command(_PRIORS, flags.FORMAT, *flags.STORE, *flags.READING)
 @click.argument("source")
 @_positive
-@click.option("--precision", type=_SHARE, metavar="P", help="Catch the most, at this precision.")
-@click.option("--recall", type=_SHARE, metavar="P", help="Catch this share, flagging the fewest.")
+@click.option(
+    "--precision", type=flags.SHARE, metavar="P", help="Catch the most, at this precision."
+)
+@click.option(
+    "--recall", type=flags.SHARE, metavar="P", help="Catch this share, flagging the fewest."
+)
 @click.option("--flagged", type=flags.COUNT, metavar="N", help="Flag at most N. Needs no labels.")
-@_weight
+@flags.weight
 def threshold(
     source: str,
     positive: str | None,
@@ -106,7 +108,7 @@ def threshold(
 @command(*flags.CHOOSING[:2], flags.FORMAT, flags.DB, *flags.READING)
 @click.argument("holdout")
 @click.argument("names", metavar="MODEL MODEL...", nargs=-1)
-@_weight
+@flags.weight
 def compare(
     holdout: str,
     names: tuple[str, ...],

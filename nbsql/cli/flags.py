@@ -5,7 +5,7 @@ import click
 from nbsql.cli import values
 from nbsql.cli.framework import Section
 
-_SHARE = click.FloatRange(0, 1)
+SHARE = click.FloatRange(0, 1)
 _AMOUNT = click.FloatRange(0)
 COUNT = click.IntRange(1)
 
@@ -48,7 +48,7 @@ _PRIORS = {
     "callback": values.priors,
     "help": "empirical, uniform, or one for each class: yes=0.3,no=0.7.",
 }
-WEIGHT_HELP = "A column of row weights: 3 is three copies."
+_WEIGHT_HELP = "A column of row weights: 3 is three copies."
 FITTING = (
     _flag("-t", "--target", metavar="COL", help="The column to predict."),
     _flag("--features", **_COLUMNS, help="Use only these columns."),
@@ -69,10 +69,10 @@ FITTING = (
     ),
     _flag("--alpha", type=_AMOUNT, metavar="X", help="The pseudo-count: 1 in classic."),
     _flag("--smoothing-k", type=click.FloatRange(1), metavar="K", help="Divide by n + alpha * K."),
-    _flag("--zero-probability", type=_SHARE, metavar="P", help="What an unsmoothed 0 becomes."),
+    _flag("--zero-probability", type=SHARE, metavar="P", help="What an unsmoothed 0 becomes."),
     _flag("--variance", type=click.Choice(["sample", "population"]), help="Default: sample."),
     _flag("--priors", **_PRIORS),
-    _flag("--weight", metavar="COL", help=WEIGHT_HELP),
+    _flag("--weight", metavar="COL", help=_WEIGHT_HELP),
     _flag("--semi-supervised", is_flag=True, help="Learn from rows without a label too, by EM."),
     _flag("--unlabelled-weight", type=_AMOUNT, metavar="X", help="What such a row counts as: 1."),
     _flag("--max-rounds", type=COUNT, metavar="N", help="The most rounds of EM: 10."),
@@ -90,9 +90,9 @@ FITTING = (
 _flag = Section("decision", "Deciding").flag
 CHOOSING = (
     _flag("--positive", metavar="CLASS", help="Report this class's probability, for ranking."),
-    _flag("--threshold", type=_SHARE, metavar="P", help="Predict --positive from here up."),
-    _flag("--min-probability", type=_SHARE, metavar="P", help="Leave less sure rows undetermined."),
-    _flag("--min-margin", type=_SHARE, metavar="P", help="Likewise, by the lead over the next."),
+    _flag("--threshold", type=SHARE, metavar="P", help="Predict --positive from here up."),
+    _flag("--min-probability", type=SHARE, metavar="P", help="Leave less sure rows undetermined."),
+    _flag("--min-margin", type=SHARE, metavar="P", help="Likewise, by the lead over the next."),
     _flag(
         "--cost",
         "costs",
@@ -105,13 +105,17 @@ CHOOSING = (
 DECISION = (*CHOOSING, _flag("--priors", **_PRIORS))
 
 _flag = Section("outputs", "Columns").flag
+PREFIX = _flag("--prefix", metavar="TEXT", help="Put before the name of every added column.")
+ALL_CLASSES = _flag(
+    "--all-classes", "probabilities", is_flag=True, help="Every class's probability."
+)
 REASONS = (
     _flag("--reasons", type=COUNT, metavar="N", help="The N values most for the prediction."),
     _flag("--against", type=COUNT, metavar="N", help="The N values most against it."),
-    _flag("--prefix", metavar="TEXT", help="Put before the name of every added column."),
+    PREFIX,
 )
 OUTPUTS = (
-    _flag("--all-classes", "probabilities", is_flag=True, help="Every class's probability."),
+    ALL_CLASSES,
     _flag("--top-k", type=COUNT, metavar="K", help="The K most probable classes."),
     _flag("--log-odds", is_flag=True, help="The log-odds of the --positive class, of two."),
     _flag("--log-joint", is_flag=True, help="Every class's unnormalised log-probability."),
@@ -146,6 +150,7 @@ one_row = click.option(
     callback=values.settings,
     help="One row in place of SOURCE; other columns are missing. Repeatable.",
 )
+weight = click.option("--weight", metavar="COL", help=_WEIGHT_HELP)
 batch = click.option("--batch", metavar="ID", help="Apply this id once, however often it is run.")
 replace = click.option("--replace", is_flag=True, help="Replace a model of the same name.")
 other_db = click.option(

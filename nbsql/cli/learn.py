@@ -123,21 +123,20 @@ def cross_validate(
         Destination(**destination).show(con, folds_report(result))
 
 
-@command(*flags.FITTING, *flags.DESTINATION, flags.DB, *flags.READING)
+@command(
+    *flags.FITTING, flags.ALL_CLASSES, flags.PREFIX, *flags.DESTINATION, flags.DB, *flags.READING
+)
 @click.argument("source")
 @_folds
 @_seed
 @click.option("--positive", metavar="CLASS", help="Report this class's probability.")
-@click.option("--all-classes", "probabilities", is_flag=True, help="Every class's probability.")
-@click.option("--prefix", metavar="TEXT", default="", help="Put before every added column's name.")
 def cross_predict(
     source: str,
     folds: int,
     seed: int,
     positive: str | None,
-    probabilities: bool,
-    prefix: str,
     fitting: Given,
+    outputs: Given,
     destination: Given,
     store: Given,
     reading: Given,
@@ -159,12 +158,12 @@ def cross_predict(
     from nbsql.sql import Session
 
     require_target(fitting)
-    to, outputs = Destination(**destination), Outputs(probabilities, prefix=prefix)
+    to = Destination(**destination)
     file = store["db"] if to.into else inputs.database_for([source], store)
     with database.connect(file, "create" if to.into else "read") as con, Session(con) as session:
         rows, options = inputs.as_source(source, reading, to.is_text), FitOptions(**fitting)
-        result, classes = predict(session, rows, options, folds, seed, positive, outputs)
-        write_flat(session, result, classes, vars(outputs), to, inputs.files_of(source))
+        result, classes = predict(session, rows, options, folds, seed, positive, Outputs(**outputs))
+        write_flat(session, result, classes, outputs, to, inputs.files_of(source))
 
 
 @command(*flags.STORE, *flags.READING)

@@ -93,17 +93,14 @@ def predict(
         write_predictions(model, result, outputs, to, inputs.files_of(given))
 
 
-@command(*flags.DECISION, *flags.STORE, *flags.READING)
+@command(*flags.DECISION, flags.ALL_CLASSES, flags.PREFIX, *flags.STORE, *flags.READING)
 @click.argument("source")
-@click.option("--all-classes", "probabilities", is_flag=True, help="Every class's probability.")
-@click.option("--prefix", metavar="TEXT", default="", help="Put before every added column's name.")
 @click.option("--joined", is_flag=True, help="Read the numbers from the model's tables.")
 def to_sql(
     source: str,
-    probabilities: bool,
-    prefix: str,
     joined: bool,
     decision: Given,
+    outputs: Given,
     store: Given,
     reading: Given,
 ) -> None:
@@ -118,9 +115,7 @@ def to_sql(
 
     with database.open_model(store) as model:
         rows = inputs.as_source(source, reading)
-        query = model.to_sql(
-            rows, joined=joined, probabilities=probabilities, prefix=prefix, **decision
-        )
+        query = model.to_sql(rows, joined=joined, **decision, **outputs)
         print_sql(f"{query};")
 
 
@@ -180,7 +175,7 @@ def explain(
 
 @command(*flags.DECISION, flags.FORMAT, *flags.STORE, *flags.READING)
 @click.argument("source")
-@click.option("--weight", metavar="COL", help=flags.WEIGHT_HELP)
+@flags.weight
 def evaluate(
     source: str,
     weight: str | None,

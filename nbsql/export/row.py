@@ -13,7 +13,7 @@ from nbsql.export.engine import Engine
 from nbsql.kinds.portable import bounded
 from nbsql.kinds.terms import LogProbabilities
 from nbsql.sql import Column, Sql, Template, identifier
-from nbsql.sql.columns import fold_case
+from nbsql.sql.columns import fold_case, fresh_name
 
 _sql = Template("export/view")
 
@@ -31,16 +31,8 @@ class Names:
         self._longest, self._taken = longest, set(map(fold_case, taken))
 
     def new(self, wanted: str) -> str:
-        name, number = self._cut(wanted, ""), 1
-        while fold_case(name) in self._taken:
-            number += 1
-            name = self._cut(wanted, f"_{number}")
-        self._taken.add(fold_case(name))
-        return name
-
-    def _cut(self, text: str, suffix: str) -> str:
-        printable = "".join(each if each.isprintable() else " " for each in text)
-        return printable.encode()[: self._longest - len(suffix)].decode(errors="ignore") + suffix
+        printable = "".join(each if each.isprintable() else " " for each in wanted)
+        return fresh_name(printable, self._taken, self._longest)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """The event models. Each says how it counts, how it smooths, and what it adds to a score."""
 
-from nbsql.kinds.base import Feature, Kind, Smoother, Smoothing, by_kind, casts_of
+from nbsql.kinds.base import Feature, Kind, Smoother, Smoothing, by_kind, casts_of, columns_of
 from nbsql.kinds.binned import Binned
 from nbsql.kinds.categorical import Categorical
 from nbsql.kinds.covariance import Covariance
@@ -33,5 +33,6 @@ __all__ = [
     "Text",
     "by_kind",
     "casts_of",
+    "columns_of",
     "make_kind",
 ]

@@ -221,6 +221,11 @@ def by_kind(features: Iterable[Feature]) -> dict[type[Kind], list[Feature]]:
     return groups
 
 
+def columns_of(features: Iterable[Feature]) -> list[Column]:
+    """Each column that the features read, once."""
+    return list(dict.fromkeys(column for feature in features for column in feature.columns))
+
+
 def casts_of(features: Iterable[Feature]) -> list[Cast]:
     """Each cast that the features need, once."""
     return list(dict.fromkeys(cast for feature in features for cast in feature.casts))

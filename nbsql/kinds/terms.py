@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from nbsql.data import Variable
 from nbsql.kinds.aggregates import Amount, Bag, Measurement
 from nbsql.sql import Sql
-from nbsql.sql.columns import fold_case
+from nbsql.sql.columns import fresh_name
 
 IMPOSSIBLE = -1e200
 """Stands for the logarithm of zero. Unlike minus infinity, zero times it is zero."""
@@ -144,10 +144,5 @@ class Scope:
 
     def _named(self, variables: dict[Sql, Variable], label: str, expression: Sql) -> Variable:
         if expression not in variables:
-            name, number = label, 1
-            while fold_case(name) in self._taken:
-                number += 1
-                name = f"{label}_{number}"
-            self._taken.add(fold_case(name))
-            variables[expression] = Variable(name, expression)
+            variables[expression] = Variable(fresh_name(label, self._taken), expression)
         return variables[expression]

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbsql.data import Classes, Priors
 from nbsql.errors import listing
-from nbsql.kinds import Feature, Smoothing
+from nbsql.kinds import Feature, Smoothing, columns_of
 from nbsql.sql import Column, Session, Sql
 
 SMOOTHING_OPTIONS = ("alpha", "smoothing_k", "zero_probability", "variance")
@@ -47,8 +47,7 @@ class Plan:
 
     @property
     def columns(self) -> list[Column]:
-        """Each column that a feature reads, once."""
-        return list(dict.fromkeys(column for each in self.features for column in each.columns))
+        return columns_of(self.features)
 
     def classes(self, session: Session, table: Sql) -> Classes:
         """From a table of (class, n). A fold or a shard may lack some that the priors name."""

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from nbsql.data import Cast, Classes, Statistics
-from nbsql.kinds import Feature, casts_of
+from nbsql.kinds import Feature, casts_of, columns_of
 from nbsql.kinds.base import check_spread
 from nbsql.kinds.routes import walk
 from nbsql.kinds.terms import Covariances, Gaussians, LogProbabilities, Lookup, Scope, Table, Term
@@ -44,7 +44,7 @@ class Scorer:
 
     @cached_property
     def columns(self) -> list[Column]:
-        return list(dict.fromkeys(column for each in self.features for column in each.columns))
+        return columns_of(self.features)
 
     @cached_property
     def weighed(self) -> list[Feature]:

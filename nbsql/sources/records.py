@@ -9,7 +9,7 @@ from nbsql.errors import DatabaseError, SourceError
 from nbsql.sources.layout import known
 from nbsql.sources.paths import Stored
 from nbsql.sql import Column, Session, Sql, Template
-from nbsql.sql.columns import fold_case
+from nbsql.sql.columns import fold_case, fresh_name
 
 _sql = Template("sources/relations")
 
@@ -49,13 +49,10 @@ def rows_of(
             raise SourceError(f"{files[0].name} {_NO_RECORDS}")
 
     names: dict[Keys, str] = {}
-    taken = set()
+    taken: set[bytes] = set()
     # Sorted, so that keys which differ only in case get the same names in every file.
     for name, keys in sorted(zip(_dotted(fields), fields, strict=True), reverse=True):
-        while fold_case(name) in taken:
-            name += "_2"
-        taken.add(fold_case(name))
-        names[keys] = name
+        names[keys] = fresh_name(name, taken)
     rounded = ("BIGINT", "DOUBLE") if any(has_huge for _, _, has_huge in found) else ()
     columns = [
         Column(names[k], _MIXED if type in rounded or fold_case(names[k]) in as_text else type)

@@ -13,7 +13,7 @@ from nbsql.counting import count
 from nbsql.data import Statistics, WeightedRows, label_type
 from nbsql.data.statistics import NO_IDF
 from nbsql.errors import SourceError
-from nbsql.kinds import Feature
+from nbsql.kinds import Feature, columns_of
 from nbsql.learning.em import Expectation, expect
 from nbsql.learning.rows import Counted, TrainingRows
 from nbsql.planning import FitOptions, Roles, TrainingSet
@@ -144,8 +144,7 @@ class SparkRows(TrainingRows):
         return constant_columns(extremes, extremes.columns, gaps_vary=gaps_vary)
 
     def _reading(self, features: Sequence[Feature]) -> Roles:
-        columns = dict.fromkeys(column for each in features for column in each.columns)
-        return replace(self.roles, columns=list(columns))
+        return replace(self.roles, columns=columns_of(features))
 
     def _summed(self, roles: Roles, measure: Any, tables: dict[str, Sql]) -> tuple[Statistics, Any]:
         rows, workspace = self._frame.only(roles.names), Workspace.of(self.session, tables)

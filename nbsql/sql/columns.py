@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Literal
 
 from nbsql.errors import ColumnError, suggestion
@@ -46,6 +47,17 @@ class Column:
 def fold_case(name: str) -> bytes:
     """What DuckDB compares when it matches names: it ignores ASCII case and no other."""
     return name.encode().lower()
+
+
+def fresh_name(wanted: str, taken: set[bytes], longest: int | None = None) -> str:
+    """The name, numbered if it is taken in any case, and cut to so many bytes. It is then taken."""
+    for number in count(1):
+        suffix = f"_{number}" if number > 1 else ""
+        name = wanted.encode()[: longest and longest - len(suffix)].decode(errors="ignore") + suffix
+        if fold_case(name) not in taken:
+            break
+    taken.add(fold_case(name))
+    return name
 
 
 class ColumnIndex:
