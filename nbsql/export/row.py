@@ -15,7 +15,7 @@ from nbsql.kinds.terms import LogProbabilities
 from nbsql.sql import Column, Sql, Template, identifier
 from nbsql.sql.columns import fold_case, fresh_name
 
-_sql = Template("export/view")
+_sql = Template("export/row")
 
 # Up to here, comparing with each level in turn is faster than an index.
 _FEW_LEVELS = 64

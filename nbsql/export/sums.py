@@ -10,7 +10,7 @@ from nbsql.kinds.terms import IMPOSSIBLE, ByClass
 from nbsql.scoring import Scorer
 from nbsql.sql import Sql, Template, identifier, literal
 
-_sql = Template("export/view")
+_sql = Template("export/sums")
 
 # SQLite joins at most 64 tables.
 _TERMS_PER_STEP = 60
