@@ -1,4 +1,4 @@
-"""What drift finds, and what it costs."""
+"""What drift costs."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from functools import partial
 import duckdb
 
 import nbsql
-from benchmarks.harness import SHARED, answers, print_table
+from benchmarks.harness import answers, print_table, public_sets
 
 _REPEATS = {"adult": 200, "flights": 30, "letter": 250, "ag_news_7600": 40}
 
@@ -15,15 +15,14 @@ _REPEATS = {"adult": 200, "flights": 30, "letter": 250, "ag_news_7600": 40}
 def drift() -> None:
     """CPU seconds of drift beside predict, on a test set and on many copies of it"""
     rows = []
-    for name, repeats in _REPEATS.items() if SHARED.is_dir() else ():
-        [(target,)] = duckdb.sql(
-            f"SELECT target FROM '{SHARED}/data/catalog.csv' WHERE name = '{name}'"
-        ).fetchall()
-        con, stem = duckdb.connect(), SHARED / "data" / name
-        con.execute(f"CREATE TABLE few AS FROM '{stem}.test.parquet'")
+    for name, target, train, test in public_sets("tabular") + public_sets("text"):
+        if not (repeats := _REPEATS.get(name)):
+            continue
+        con = duckdb.connect()
+        con.execute(f"CREATE TABLE few AS FROM '{test}'")
         con.execute(f"CREATE TABLE many AS SELECT few.* FROM range({repeats}), few")
         for method in ("classic", "auto"):
-            model = nbsql.fit(con, method, f"{stem}.train.parquet", target, method=method)
+            model = nbsql.fit(con, method, train, target, method=method)
             for table in ("few", "many"):
                 times = (_cpu(partial(job, model, table)) for job in (_drift, _predict))
                 rows.append([name, method, f"{len(con.table(table)):,}", *times])

@@ -52,9 +52,9 @@ def sparse() -> None:
             yield [
                 f"`{kind}`",
                 seconds(their_fit),
-                f"{seconds(fit)} ({their_fit / fit:.2f}x)",
+                versus(fit, their_fit),
                 seconds(their_predict),
-                f"{seconds(predict)} ({their_predict / predict:.2f}x)",
+                versus(predict, their_predict),
             ]
 
     print_table(sparse.__doc__, ("", *HEADER), rows())

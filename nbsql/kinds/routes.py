@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nbsql.kinds.discrete import position
 from nbsql.kinds.terms import Fork, Route
 from nbsql.sql import Sql, Template
+from nbsql.sql.fragments import doubles, integers
 
 _sql = Template("kinds/routes")
 
@@ -54,10 +55,10 @@ def walk(routes: Sequence[Route]) -> Walk:
     return Walk(
         _sql.cells(_coded(cell, list(levels), known[cell]) for cell, levels in named.items()),
         {
-            "asks": _sql.integers([cell_numbers[fork.cell] for fork in forks]),
-            "edges": _sql.edges([fork.edge for fork in forks]),
-            "starts": _sql.integers(starts),
-            "ways": _sql.integers(ways),
+            "asks": integers([cell_numbers[fork.cell] for fork in forks]),
+            "edges": doubles([fork.edge for fork in forks]),
+            "starts": integers(starts),
+            "ways": integers(ways),
         },
         [fork_numbers[id(route.root)] for route in routes],
         max(_depth(route.root) for route in routes),

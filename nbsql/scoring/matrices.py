@@ -11,6 +11,7 @@ from nbsql.scoring.inlined import Addend, Amounts, Inliner, Lookups
 from nbsql.scoring.parabolas import Parabola
 from nbsql.scoring.scorer import Terms
 from nbsql.sql import Sql, Template
+from nbsql.sql.fragments import doubles
 
 _sql = Template("scoring/matrices")
 
@@ -20,7 +21,7 @@ _CLASS_INDEX = Sql("nb__class_index")
 class Matrices(Inliner):
     def scores(self, terms: Terms, log_priors: Sql | None) -> list[Variable]:
         addends = [addend(_CLASS_INDEX) for addend in self.addends(terms)]
-        priors = log_priors or _sql.constants(own_log_priors(self.classes))
+        priors = log_priors or doubles(own_log_priors(self.classes))
         return [Variable("scores", _sql.scores(priors, addends, _CLASS_INDEX))]
 
     def lookups(self, lookups: Lookups) -> Iterator[Addend]:

@@ -10,6 +10,7 @@ from nbsql.scoring.inlined import Addend, Amounts, Inliner, Lookups, weighted
 from nbsql.scoring.parabolas import Parabola
 from nbsql.scoring.scorer import Terms
 from nbsql.sql import Sql, Template, identifier
+from nbsql.sql.fragments import matrix
 
 _sql = Template("scoring/inlined")
 _matrices = Template("scoring/matrices")
@@ -78,7 +79,7 @@ class WrittenOut(Inliner):
         is_bounded = self.shape.is_relative and min(row[0] for row in rows) > _LEAST_LOG_P
         if skipped := int(is_bounded and len(fields) > 1):
             rows = [[log_p - row[0] for log_p in row[1:]] for row in rows]
-        table = scope.hold("looked_up", f"table_{name}", _sql.table(rows, fields[skipped:]))
+        table = scope.hold("looked_up", f"table_{name}", matrix(rows, fields[skipped:]))
         row = scope.define("looked_up", f"log_p_{name}", _sql.at(table, scope.shortest(term.index)))
         scale = term.amount and scope.define("looked_up", f"amount_{name}", term.amount)
         return partial(_sql.field, row, [None] * skipped + fields[skipped:], scale)

@@ -10,8 +10,6 @@ list_transform({{ roots | integers }}, lambda nb__root: -list_reduce(range({{ de
 {% endmacro %}
 
 {% macro cells(cells) %} [{{ cells | join }}]::DOUBLE[] {% endmacro %}
-{% macro integers(numbers) %} {{ numbers | integers }} {% endmacro %}
-{% macro edges(edges) %} {{ edges | doubles }} {% endmacro %}
 
 {% macro code_of_index(index, codes) %} ({{ codes | integers }})[{{ index }}] {% endmacro %}
 

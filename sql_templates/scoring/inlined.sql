@@ -20,7 +20,6 @@ CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ 
 {% if names[index - 1] %}{% if amount %}{{ amount }} * {% endif %}{{ row }}.{{ names[index - 1] }}{% else %}0{% endif %}
 {% endmacro %}
 
-{% macro table(rows, fields) %} {{ rows | matrix(fields) }} {% endmacro %}
 {% macro at(list, index) %} {{ list }}[{{ index }}] {% endmacro %}
 {% macro times(amount, log_ps, index) %} {{ amount }} * {{ log_ps[index - 1] }} {% endmacro %}
 {% macro or_zero(amount) %} coalesce({{ amount }}, 0) {% endmacro %}

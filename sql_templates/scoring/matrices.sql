@@ -6,7 +6,6 @@ list_transform({{ log_priors }}, lambda nb__log_prior, {{ index }}:
     {{ ([sql("nb__log_prior")] + addends) | total }})
 {% endmacro %}
 
-{% macro constants(numbers) %} {{ numbers | doubles }} {% endmacro %}
 {% macro by_class(rows) %} {{ zip(*rows) | list | matrix }} {% endmacro %}
 {% macro vector(items) %} [{{ items | join }}]::DOUBLE[] {% endmacro %}
 {% macro dot_products(matrix, vector) %} list_transform({{ matrix }}, lambda nb__own: list_dot_product(nb__own, {{ vector }})) {% endmacro %}

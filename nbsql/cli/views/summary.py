@@ -69,27 +69,21 @@ def telling_change(model: Model) -> Iterator[None]:
     """Say what the block did to the model. A batch that was skipped has had its warning."""
     before = model.record.stamp
     yield
-    if model.record.stamp != before:
-        event = model.record.history[-1]
+    if (record := model.record).stamp != before:
+        event = record.history[-1]
         text = f"{_DONE[event.operation]} {counted(event.rows, 'row')}"
         if event.unlabelled_rows:
-            fate = "and" if model.record.plan.semi_supervision else "leaving out"
+            fate = "and" if record.plan.semi_supervision else "leaving out"
             text += f", {fate} {count(event.unlabelled_rows)} without a label"
-        console.tell(f"{text}. {model.name!r} now holds {counted(model.record.rows, 'row')}.")
+        console.tell(f"{text}. {model.name!r} now holds {counted(record.rows, 'row')}.")
 
 
 def models_report(models: Sequence[Model]) -> Report:
     header = ("model", "target", "method", "columns", "rows", "changed_utc")
+    records = {model.name: model.record for model in models}
     rows = [
-        (
-            model.name,
-            model.record.plan.target.name,
-            model.record.plan.method,
-            len(model.record.plan.columns),
-            model.record.rows,
-            model.record.history[-1].at,
-        )
-        for model in models
+        (name, r.plan.target.name, r.plan.method, len(r.plan.columns), r.rows, r.history[-1].at)
+        for name, r in records.items()
     ]
     document = [dict(zip(header, row, strict=True)) for row in rows]
     return Report(lambda: table(header, rows, "<<<>><") or "No models.", document, header, rows)
