@@ -78,6 +78,9 @@ def _check_event(event: Event) -> None:
     check_choice("An operation", event.operation, ("fit", "update", "forget", "merge"))
     _check_texts("" if event.batch is None else event.batch)
     datetime.strptime(event.at, "%Y-%m-%d %H:%M:%S")
+    check_number("A checksum", 0 if event.checksum is None else event.checksum, -math.inf)
+    if not isinstance(event.undone, bool):
+        raise DataError(f"Expected true or false, not {event.undone!r}.")
     for rows in (event.rows, event.unlabelled_rows):
         check_number("A number of rows", check_whole("A number of rows", rows, 0), 0, 2**62)
 

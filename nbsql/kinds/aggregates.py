@@ -1,7 +1,7 @@
 """What a kind may ask the counter for. Expressions are over the row `r` of casts."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbsql.data import Variable
@@ -89,6 +89,24 @@ class Measurement:
     @property
     def number(self) -> Sql:
         return _gaussian.clipped(self.cell, *self.clip) if self.clip else self.cell
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """A kind's counted bins, of which every `step` neighbours are taken as one."""
+
+    number: Sql
+    """A row's merged bin, from 1."""
+    names: Sequence[str]
+    step: int
+
+    edges: Sequence[float] = ()
+    """Empty if no number can be out of range."""
+    low: float | None = None
+    high: float | None = None
+    """Where the outer bins end, if that is known."""
+    is_clock: bool = False
+    """Whether later values are expected, and ignored."""
 
 
 Aggregate = Levels | Amount | Bag | Measurement

@@ -10,7 +10,7 @@ from typing_extensions import TypeVar
 
 from nbsql.data import Cast, Classes, Statistics, WeightedRows
 from nbsql.errors import DataError, ModelError
-from nbsql.kinds.aggregates import Aggregate, Levels
+from nbsql.kinds.aggregates import Aggregate, Histogram, Levels
 from nbsql.kinds.portable import PortableTerm, Row
 from nbsql.kinds.terms import IMPOSSIBLE, ByClass, Route, Scope, Term
 from nbsql.sql import Column, Family, Session, Sql
@@ -128,6 +128,14 @@ class Kind(ABC):
 
     def value_order(self, columns: Sequence[Column]) -> Sequence[str] | None:
         """The stored values in their natural order, if they have one."""
+        return None
+
+    def histogram(self, cast: Cast, most_bins: int) -> Histogram | None:
+        """For drift: its values as ranges of one number, if they are that."""
+        return None
+
+    def stored_range(self, position: int) -> tuple[float, float] | None:
+        """For drift: the least and the greatest that it expects in that one of its columns."""
         return None
 
     def counts_terms(self, columns: Sequence[Column]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from nbsql.checks import check_choice, check_number, check_whole
 from nbsql.data import Cast, WeightedRows
 from nbsql.errors import OptionError
-from nbsql.kinds.aggregates import Levels
+from nbsql.kinds.aggregates import Histogram, Levels
 from nbsql.kinds.base import NUMBERS, Feature
 from nbsql.kinds.bin_names import (
     CALENDAR_PARTS,
@@ -130,6 +130,17 @@ class Binned(Discrete):
 
     def value_order(self, columns: Sequence[Column]) -> list[str]:
         return self.names(columns[0])
+
+    def histogram(self, cast: Cast, most_bins: int) -> Histogram:
+        """The first bin stays by itself, as it is often a column's zeros."""
+        edges, names = self.edges or (), self.names(cast.column)
+        step = math.ceil(len(names) / most_bins)
+        number = bin_number(cast.ref, self._limits()[::step])
+        if self.part or not edges:
+            return Histogram(number, names, step)
+        low = next((value for value in self.lone_values if value <= edges[0]), None)
+        high = next((value for value in self.lone_values if value > edges[-1]), self.until)
+        return Histogram(number, names, step, edges, low, high, self.until is not None)
 
     def number(self, x: Sql) -> Sql:
         """The bin's number, from 1, or NULL."""

@@ -74,6 +74,9 @@ class Covariance(Kind):
             amounts.append(Amount(name, _sql.product(factors), factors=factors))
         return amounts
 
+    def stored_range(self, position: int) -> tuple[float, float]:
+        return self.lows[position], self.highs[position]
+
     def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
         import numpy as np
 

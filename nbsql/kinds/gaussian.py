@@ -46,6 +46,9 @@ class Gaussian(Kind):
     def aggregates(self, feature: Feature) -> list[Measurement]:
         return [Measurement(feature.cell, self.clip)]
 
+    def stored_range(self, position: int) -> tuple[float, float] | None:
+        return self.clip
+
     def smooth(self, feature: Feature, smoother: Smoother) -> Sql:
         return _sql.smooth(self.pooled, smoother.options, VARIANCE_FLOOR)
 

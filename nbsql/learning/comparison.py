@@ -1,7 +1,6 @@
 """Models side by side on the same rows, and whether their differences exceed chance."""
 
 import logging
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
@@ -15,11 +14,8 @@ from nbsql.sql import Session, Template
 from nbsql.sql.columns import fold_case
 from nbsql.storage import StoredModel
 
-_sql = Template("learning/comparison")
+_sql = Template("scoring/comparison")
 _log = logging.getLogger("nbsql")
-
-_LEVEL = 0.05
-_BETTER_IF = {"accuracy": 1, "log_loss": -1}
 
 
 class Difference(NamedTuple):
@@ -61,19 +57,11 @@ def compare_models(
             query = _sql.losses(judged(scoring, counts_as, "nb__row"))
             losses.append(session.scratch("losses", query))
         differences = [
-            _difference(name, metric, mean, z, _LEVEL / len(names[1:]))
+            Difference(name, metric, *tested)
             for name, own in zip(names[1:], losses[1:], strict=True)
-            for metric, mean, z in session.rows(_sql.paired(losses[0], own, list(_BETTER_IF)))
+            for metric, _, _, *tested in session.rows(_sql.paired(losses[0], own, len(names) - 1))
         ]
     return Comparison(evaluations, differences)
-
-
-def _difference(model: str, metric: str, mean: float, z: float, level: float) -> Difference:
-    p_value = math.erfc(abs(z) / math.sqrt(2))
-    if p_value >= level:
-        return Difference(model, metric, mean, p_value, "within chance")
-    is_better = mean * _BETTER_IF[metric] > 0
-    return Difference(model, metric, mean, p_value, "better" if is_better else "worse")
 
 
 def _names(models: Sequence[StoredModel]) -> list[str]:

@@ -1,13 +1,14 @@
 """The one update, and forget and merge: new statistics under the plan that `fit` stored."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from nbsql.counting import add, subtract
 from nbsql.data import Classes, Statistics
 from nbsql.errors import ColumnError, DataError, ModelError, OptionError, listing
+from nbsql.learning.batches import is_repeat, recorded
 from nbsql.learning.em import CHECK_ROWS, run_rounds
 from nbsql.learning.rows import Counted, TrainingRows
 from nbsql.planning import FitOptions, Plan, Roles
@@ -25,6 +26,11 @@ _log = logging.getLogger("nbsql")
 Lender = ModelHandle | str
 """Another model, or its name in the same database."""
 
+_Revision = tuple[Counted, Callable[[], tuple[Plan, Statistics]]]
+"""A batch, and what gives the model after it. A repeat is known only once it has been counted."""
+
+_SKIPPED = "Batch %r was applied before, so this %s is skipped."
+
 # Tuning suits the rows that it saw: few rows get coarse bins and timid weights.
 _MOST_GROWTH_SINCE_FIT = 10
 
@@ -32,14 +38,14 @@ _MOST_GROWTH_SINCE_FIT = 10
 def update(stored: StoredModel, rows: TrainingRows, batch: str | None = None) -> None:
     """Add the rows' statistics."""
 
-    def revised(session: Session, statistics: Statistics) -> tuple[Plan, Counted]:
+    def revised(session: Session, statistics: Statistics) -> _Revision:
         plan = rows.adjusted(stored.plan)
         open_batch(session, rows, plan, statistics)
         counted = rows.count(plan.features, statistics.idf)
         warn_of_strange_batch(session, stored, rows.sample(SAMPLE_ROWS))
         grown = add(session, [statistics, counted.statistics])
         grown = with_unlabelled(rows, plan, grown, counted.unlabelled)
-        return plan, counted._replace(statistics=grown)
+        return counted, lambda: (plan, grown)
 
     _revise(stored, "update", batch, revised)
 
@@ -47,7 +53,7 @@ def update(stored: StoredModel, rows: TrainingRows, batch: str | None = None) ->
 def forget(stored: StoredModel, rows: TrainingRows, batch: str | None = None) -> None:
     """Subtract the rows' statistics."""
 
-    def revised(session: Session, statistics: Statistics) -> tuple[Plan, Counted]:
+    def revised(session: Session, statistics: Statistics) -> _Revision:
         plan = stored.plan
         open_batch(session, rows, plan, statistics)
         counted = rows.count(plan.features, statistics.idf)
@@ -56,11 +62,7 @@ def forget(stored: StoredModel, rows: TrainingRows, batch: str | None = None) ->
                 f"Cannot forget {counted.unlabelled:,} unlabelled row(s): EM shared them among the "
                 "classes by probabilities that are not stored. Fit again without them."
             )
-        rest = subtract(session, statistics, counted.statistics)
-        if not session.count(rest.classes):
-            raise DataError("Cannot forget every row: no model would be left. Drop it instead.")
-        left = Classes.read(session, rest.classes, plan.target).texts
-        return plan.restricted_to(left), counted._replace(statistics=rest)
+        return counted, partial(_without, session, plan, statistics, counted.statistics)
 
     _revise(stored, "forget", batch, revised)
 
@@ -68,7 +70,7 @@ def forget(stored: StoredModel, rows: TrainingRows, batch: str | None = None) ->
 def merge(stored: StoredModel, other: Lender, batch: str | None = None) -> None:
     """Add another model's statistics."""
 
-    def revised(session: Session, statistics: Statistics) -> tuple[Plan, Counted]:
+    def revised(session: Session, statistics: Statistics) -> _Revision:
         metadata, theirs = _borrow(session, other, stored.schema)
         if metadata.stamp == stored.metadata.stamp:
             raise ModelError("Cannot merge a model with itself: every row would count twice.")
@@ -80,7 +82,8 @@ def merge(stored: StoredModel, other: Lender, batch: str | None = None) -> None:
                 f"Cannot merge models whose plans differ in {'; '.join(differences[:3])}. "
                 "Fit one with like= (--like) the other, so that they share a plan."
             )
-        return stored.plan, Counted(add(session, [statistics, theirs]), metadata.rows, 0)
+        both = add(session, [statistics, theirs])
+        return Counted(theirs, metadata.rows, 0), lambda: (stored.plan, both)
 
     _revise(stored, "merge", batch, revised)
 
@@ -138,7 +141,7 @@ def _revise(
     stored: StoredModel,
     operation: str,
     batch: str | None,
-    revised: Callable[[Session, Statistics], tuple[Plan, Counted]],
+    revised: Callable[[Session, Statistics], _Revision],
 ) -> None:
     """Replace the stored model by a revision of it, once per batch id, all or nothing."""
     batch = None if batch is None else str(batch)
@@ -147,19 +150,21 @@ def _revise(
     with Session(stored.con) as session, session.transaction():
         stored.refresh(session)
         history = stored.metadata.history
-        if batch and operation in _in_force(history, batch):
-            _log.warning("Batch %r was applied before, so this %s is skipped.", batch, operation)
+        if is_repeat(history, operation, batch):
+            _log.warning(_SKIPPED, batch, operation)
             return
         check_writable(session, stored.schema, replacing=True)
-        statistics = stored.statistics
         # Saving drops the original.
-        plan, counted = revised(
-            session, replace(statistics, idf=session.copy("idf", statistics.idf))
-        )
+        statistics = replace(stored.statistics, idf=session.copy("idf", stored.statistics.idf))
+        counted, applied = revised(session, statistics)
         event = Event.now(operation, counted.labelled, counted.unlabelled, batch)
-        stored.save(session, plan, counted.statistics, [*history, event])
+        if not (events := recorded(session, stored.plan, history, event, counted.statistics)):
+            _log.warning(_SKIPPED, batch, operation)
+            return
+        stored.save(session, *applied(), events)
     fitted, now = history[0].rows, stored.metadata.rows
-    if plan.method == "auto" and operation != "forget" and now > _MOST_GROWTH_SINCE_FIT * fitted:
+    is_tuned = stored.plan.method == "auto"
+    if is_tuned and operation != "forget" and now > _MOST_GROWTH_SINCE_FIT * fitted:
         _log.warning(
             "The model was tuned on %s rows and now holds %s. Fit again to get the most from them.",
             f"{fitted:,}",
@@ -167,22 +172,13 @@ def _revise(
         )
 
 
-def _in_force(history: Sequence[Event], batch: str) -> Collection[str]:
-    """The operations that were applied under a batch's id, and not undone.
-
-    A job may use one id to learn some rows and to forget others, and be run again. So a forget
-    undoes only what had as many rows.
-    """
-    rows: dict[str, int] = {}
-    is_undone = False
-    for event in (each for each in history if each.batch == batch):
-        if event.operation == "forget":
-            is_undone = event.rows in rows.values()
-            rows = {operation: n for operation, n in rows.items() if n != event.rows}
-        elif is_undone:
-            rows.pop("forget", None)
-        rows[event.operation] = event.rows
-    return rows
+def _without(
+    session: Session, plan: Plan, whole: Statistics, part: Statistics
+) -> tuple[Plan, Statistics]:
+    rest = subtract(session, whole, part)
+    if not session.count(rest.classes):
+        raise DataError("Cannot forget every row: no model would be left. Drop it instead.")
+    return plan.restricted_to(Classes.read(session, rest.classes, plan.target).texts), rest
 
 
 def _borrow(session: Session, other: Lender, beside: ModelSchema) -> tuple[Metadata, Statistics]:

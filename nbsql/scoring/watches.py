@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from nbsql.data import Cast
-from nbsql.kinds import Binned, Feature
-from nbsql.kinds.aggregates import Amount, Bag, Levels, Measurement
+from nbsql.kinds import Feature
+from nbsql.kinds.aggregates import Amount, Bag, Histogram, Levels, Measurement
 from nbsql.kinds.terms import Gaussians, LogProbabilities
 from nbsql.scoring.scorer import Scorer
 from nbsql.sql import Column, Sql, Template
@@ -73,8 +73,8 @@ def _watch(scorer: Scorer, column: Column, features: Sequence[Feature]) -> Watch
     gaps = Watch(cast, feature, "gaps", _sql.presence(cell, cast.form == "text"))
     if kind.is_interaction:
         return gaps
-    if isinstance(kind, Binned):
-        return _bins(gaps, kind, cell, features)
+    if histogram := kind.histogram(cast, _MOST_BINS):
+        return _bins(gaps, histogram, features)
     if len(feature.columns) > 1:
         return _total(gaps, cell, [column.name])
     match kind.aggregates(feature):
@@ -83,8 +83,8 @@ def _watch(scorer: Scorer, column: Column, features: Sequence[Feature]) -> Watch
         case [Bag() as bag]:
             form: Literal["terms", "knots"] = "terms" if kind.counts_terms([column]) else "knots"
             return replace(gaps, form=form, bag=bag)
-        case [Measurement()] if isinstance(table, Gaussians):
-            return _moments(gaps, cell, table, kind.clip)
+        case [Measurement(clip=clip)] if isinstance(table, Gaussians):
+            return _moments(gaps, cell, table, clip)
         case [Amount("present", present), Amount(absent)]:
             key = _sql.second_if(present)
             return replace(gaps, form="bins", key=key, names=[absent, "present"])
@@ -115,34 +115,17 @@ def _moments(watch: Watch, cell: Sql, table: Gaussians, clip: tuple[float, float
     )
 
 
-def _bins(watch: Watch, kind: Binned, cell: Sql, features: Sequence[Feature]) -> Watch:
-    """The first bin stays by itself, as it is often a column's zeros."""
-    edges, names = list(kind.edges or ()), kind.names(watch.cast.column)
-    step = math.ceil(len(names) / _MOST_BINS)
-    closed = kind.closed if isinstance(kind.closed, str) else kind.closed[::step]
-    number = Binned(edges[::step], closed).number(cell)
-    watch = replace(watch, form="bins", key=number, names=names, step=step)
-    if kind.part or not edges:
+def _bins(watch: Watch, bins: Histogram, features: Sequence[Feature]) -> Watch:
+    """The range is the one that tuning saw, as far as any of the column's features kept it."""
+    cast, edges, names = watch.cast, bins.edges, bins.names
+    watch = replace(watch, form="bins", key=bins.number, names=names, step=bins.step)
+    if not edges:
         return watch
-    reach = _SPANS * (edges[-1] - edges[0]) or math.inf
-    low, high = _stored_range(watch.cast.column, kind, features)
+    ranges = (each.kind.stored_range(each.columns.index(cast.column)) for each in features)
+    low, high = next(filter(None, ranges), (bins.low, bins.high))
     open_ends = [name for name, end in ((names[0], low), (names[-1], high)) if end is None]
+    reach = _SPANS * (edges[-1] - edges[0]) or math.inf
     low = edges[0] - reach if low is None else low
     high = edges[-1] + reach if high is None else high
-    key = _sql.negative_outside(number, cell, low, high)
-    return replace(watch, key=key, open_ends=open_ends, is_clock=kind.until is not None)
-
-
-def _stored_range(
-    column: Column, kind: Binned, features: Sequence[Feature]
-) -> tuple[float | None, float | None]:
-    """The least and the greatest that tuning saw, as far as any feature kept them."""
-    for feature in features:
-        if clip := getattr(feature.kind, "clip", None):
-            return clip[0], clip[1]
-        if lows := getattr(feature.kind, "lows", None):
-            index = feature.columns.index(column)
-            return lows[index], feature.kind.highs[index]
-    edges, lone = kind.edges or (), kind.lone_values
-    low = next((value for value in lone if value <= edges[0]), None)
-    return low, next((value for value in lone if value > edges[-1]), kind.until)
+    key = _sql.negative_outside(bins.number, cast.ref, low, high)
+    return replace(watch, key=key, open_ends=open_ends, is_clock=bins.is_clock)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nbsql.data import Statistics, Variable
+from nbsql.data import Classes, Statistics, Variable, read_label
 from nbsql.data.statistics import COLUMNS
 from nbsql.inspection import ModelTables, importance_query
 from nbsql.planning import Plan
@@ -17,16 +17,17 @@ from nbsql.scoring.steps import as_ctes, as_expression
 from nbsql.sql import Sql, Template, identifier
 from nbsql.sql.fragments import working_name
 from nbsql.storage.drift_macro import drift_macro
-from nbsql.storage.schema import ModelSchema
+from nbsql.storage.schema import PREFIX, ModelSchema
 
 _sql = Template("storage/macros")
+_comparing = Template("storage/compare_macro")
 _drift = Template("storage/drift_macro")
 _outputs = Template("scoring/outputs")
 
 SCALAR_MACROS = ("classify", "probability")
 TABLE_MACROS = (
     *("predict", "predict_proba", "predict_scores", "explain", "evaluate"),
-    *("drift", "importance"),
+    *("compare", "drift", "importance"),
 )
 
 _DECIDING = ("min_probability", "min_margin", "costs", "priors")
@@ -73,6 +74,7 @@ def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sq
         table("explain", "What each value adds to each score", _EXPLAINING, explanation),
         table("evaluate", "Metrics on labelled rows", (*_CHOOSING, "curve"), evaluation),
         table("drift", "How far the rows are from those learnt", *drift_macro(schema, scorer)),
+        _compare(schema, classes),
         _importance(schema, plan, scorer),
         _scalar(schema.member("classify"), "One row's class", for_rows, _CHOOSING, prediction),
         _scalar(
@@ -84,6 +86,13 @@ def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sq
             label,
         ),
     ]
+
+
+def _compare(schema: ModelSchema, classes: Classes) -> Sql:
+    """It calls both models' `predict_proba`, and so holds no numbers."""
+    cell, _ = Input(_sql.source()).cell(classes.target)
+    label = read_label(classes.target, cell, None, classes.texts)
+    return _comparing.macro(schema, PREFIX, classes.target.name, label, classes.stored_type)
 
 
 def _importance(schema: ModelSchema, plan: Plan, scorer: Scorer) -> Sql:

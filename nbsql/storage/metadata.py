@@ -35,6 +35,10 @@ class Event(NamedTuple):
     batch: str | None = None
     at: str = ""
     """In UTC."""
+    checksum: float | None = None
+    """Of a batch's statistics, for as long as the model holds them."""
+    undone: bool = False
+    """Whether the batch was forgotten under its id, which may then be used again."""
 
     @classmethod
     def now(
@@ -79,7 +83,8 @@ def read_metadata(session: Session, schema: ModelSchema) -> Metadata:
     model, features, left_out, history = _read_rows(session, schema)
     version = model["format_version"]
     plan = decode_plan(version, model, features, left_out)
-    events = tuple(Event(**event) for event in history)
+    by_revision = {event.pop("revision"): Event(**event) for event in history}
+    events = tuple(by_revision[revision] for revision in sorted(by_revision))
     return Metadata(plan, events, model["stamp"], tuple(model["weight_tables"]), version)
 
 

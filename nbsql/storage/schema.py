@@ -8,7 +8,7 @@ from nbsql.sql.columns import fold_case
 
 _sql = Template("storage/catalog")
 
-_PREFIX = "nb_"
+PREFIX = "nb_"
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class ModelSchema:
 
     @property
     def name(self) -> str:
-        return _PREFIX + self.model
+        return PREFIX + self.model
 
     def member(self, name: str) -> Sql:
         """The full name of one of the model's tables or macros."""
@@ -44,5 +44,5 @@ class ModelSchema:
 
 def model_names(session: Session, database: str | None = None) -> list[str]:
     """The models in a database, by default the current one."""
-    schemas = session.rows(_sql.model_schemas(database, _PREFIX))
-    return [schema[len(_PREFIX) :] for (schema,) in schemas]
+    schemas = session.rows(_sql.model_schemas(database, PREFIX))
+    return [schema[len(PREFIX) :] for (schema,) in schemas]

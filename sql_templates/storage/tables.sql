@@ -36,7 +36,9 @@ FROM {{ rows }}
     unnest({{ events | map(attribute="rows") | integers }}) AS rows,
     unnest({{ events | map(attribute="unlabelled_rows") | integers }}) AS unlabelled_rows,
     unnest({{ events | map(attribute="batch") | texts }}) AS batch,
-    unnest({{ events | map(attribute="at") | texts }})::TIMESTAMP AS at_utc)
+    unnest({{ events | map(attribute="at") | texts }})::TIMESTAMP AS at_utc,
+    unnest({{ events | map(attribute="checksum") | list | doubles }}) AS checksum,
+    unnest({{ events | map(attribute="undone") | booleans }}) AS undone)
 {% endmacro %}
 
 {% macro classes(classes) %}
@@ -54,10 +56,9 @@ SELECT
     (SELECT m FROM {{ schema.member("model") }} AS m),
     (SELECT list(f ORDER BY position ASC) FROM {{ schema.member("features") }} AS f),
     (SELECT list(l ORDER BY rowid ASC) FROM {{ schema.member("left_out") }} AS l),
-    (
-        SELECT list({'operation': operation, 'rows': rows, 'unlabelled_rows': unlabelled_rows, 'batch': batch, 'at': at_utc::VARCHAR} ORDER BY revision ASC)
-        FROM {{ schema.member("history") }}
-    )
+    (SELECT list(h) FROM (
+        SELECT * EXCLUDE (at_utc), at_utc::VARCHAR AS "at" FROM {{ schema.member("history") }}
+    ) AS h)
 {% endmacro %}
 
 {# A lazy relation may outlive an update. The stamp makes that an error. #}

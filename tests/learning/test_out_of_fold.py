@@ -125,6 +125,33 @@ def test_a_weight_is_that_many_copies_and_equal_models_do_not_differ(con, rivals
     assert [each[2:] for each in weighted[2:]] == [(0, 1, "within chance")] * 2
 
 
+@pytest.mark.parametrize("options", [{}, {"weight": "w"}, {"positive": "b", "threshold": 0.3}])
+def test_the_macro_gives_what_python_does(con, rivals, options):
+    store(con, "t", mixed(400, 1, "ab"))
+    con.execute("""CREATE VIEW holdout AS
+        SELECT * REPLACE (CASE WHEN id > 5 THEN y END AS y), id % 3 AS w FROM t""")
+    given = "".join(f", {name} := {value!r}" for name, value in options.items())
+    found = con.sql(f"FROM nb_weak.compare('holdout', 'strong'{given})").fetchall()
+    expected = nbsql.compare(rivals, "holdout", **options)
+    for (metric, *figures), each in zip(found, expected.differences, strict=True):
+        sides = [getattr(side, metric) for side in expected.evaluations.values()]
+        assert [metric, *figures] == pytest.approx([each.metric, *sides, *each[2:]])
+
+
+def test_the_macro_refuses_what_it_cannot_pair(con):
+    table = store(con, "t", rows(x="pq", y="ab"))
+    fit(con, table, "x", "reverse")
+    fit(con, table).copy("twin")
+    with pytest.raises(duckdb.Error, match="another column: x"):
+        con.sql("FROM nb_m.compare('t', 'reverse')").fetchall()
+    con.execute("ATTACH ':memory:' AS old")
+    nbsql.load(con, "twin").copy("twin", database="old")
+    with pytest.raises(duckdb.Error, match="Say which"):
+        con.sql("FROM nb_m.compare('t', 'twin')").fetchall()
+    named = con.sql("FROM nb_m.compare('t', 'twin', database := 'memory')")
+    assert column(named, "verdict") == ["within chance"] * 2
+
+
 def test_each_model_reads_a_file_in_its_own_way(con, tmp_path):
     path = tmp_path / "codes.csv"
     path.write_text("code,y\n" + "007,a\n7,b\n8,b\n" * 4)

@@ -5,7 +5,7 @@ import pytest
 import nbsql
 from nbsql.errors import ModelError, ModelExistsError, ModelNotFoundError
 from nbsql.storage import copying
-from tests.helpers import catalog, check, counts, fit, proba, rows
+from tests.helpers import catalog, check, counts, fit, mixed, proba, rows, store
 
 WEATHER = rows(sky="sssrrr", y="yyyynn")
 SUN = rows(sky="s")
@@ -76,3 +76,41 @@ def test_a_job_that_learns_and_forgets_under_one_id_can_be_rerun(model):
     for _ in range(2):
         model.update(WEATHER, batch="monday").forget(WEATHER[:1], batch="monday")
     assert model.record.rows == 11
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("column", [{"sky": "rr"}, {"sky": "ss", "heat": [1.0, 2.5]}])
+def test_a_window_that_slides_by_as_many_rows_can_be_rerun(con, order, column):
+    known = rows(sky="sssrrr", heat=[1.0, 2, 4, 8, 16, 32], y="yyyynn")
+    model = fit(con, known)
+    leaving, coming = known[:2], rows(**{"heat": [1.0, 2], **column}, y="yy")
+    for _ in range(2):
+        for step, batch in [(model.update, coming), (model.forget, leaving)][::order]:
+            step(batch, batch="monday")
+    assert len(model.record.history) == 3
+
+
+def test_a_correction_can_be_rerun(con, model):
+    wrong, right = rows(sky="rr", y="nn"), rows(sky="ss", y="yy")
+    model.update(wrong, batch="monday")
+    for _ in range(2):
+        model.forget(wrong, batch="monday").update(right, batch="monday")
+    assert counts(con) == {("sky", "s", "y"): 5, ("sky", "r", "y"): 1, ("sky", "r", "n"): 2}
+    assert [event.undone for event in model.record.history] == [False, True, False, False]
+
+
+def test_a_batch_is_known_again_in_any_order_and_after_an_export(con, tmp_path):
+    store(con, "t", mixed(3000))
+    source = "SELECT *, 0.1 + id % 7 / 3 AS w FROM t WHERE id % 2 = {} ORDER BY {}".format
+    model = fit(con, source(0, "id"), weight="w", exclude=["id"])
+    model.update(source(1, "id"), batch="odd").export(tmp_path / "m.nbsql")
+    model = nbsql.import_model(con, tmp_path / "m.nbsql", name="imported")
+    model.forget(source(1, "hash(id)"), batch="odd").update(source(1, "id"), batch="odd")
+    assert [event.operation for event in model.record.history][2:] == ["forget", "update"]
+
+
+def test_an_erased_batch_leaves_no_checksum_and_is_not_learnt_again(model):
+    person = rows(sky="x", y="y")
+    assert model.update(person, batch="a").record.history[1].checksum
+    model.forget(person, batch="erase").update(person, batch="a")
+    assert [event.checksum for event in model.record.history] == [None] * 3

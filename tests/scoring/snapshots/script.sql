@@ -38,7 +38,9 @@ FROM (SELECT
     unnest('[8]'::BIGINT[]) AS rows,
     unnest('[0]'::BIGINT[]) AS unlabelled_rows,
     unnest('[NULL]'::VARCHAR[]) AS batch,
-    unnest(['...'])::TIMESTAMP AS at_utc);
+    unnest(['...'])::TIMESTAMP AS at_utc,
+    unnest('[NULL]'::DOUBLE[]) AS checksum,
+    unnest('[false]'::BOOLEAN[]) AS undone);
 
 CREATE TABLE "classes" AS
 FROM (SELECT unnest((['no', 'yes'])) AS class, unnest('[4.0, 4.0]'::DOUBLE[]) AS n, unnest('[0.5, 0.5]'::DOUBLE[]) AS prior);
@@ -644,7 +646,7 @@ nb__own_moments AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(d
 nb__own_idf AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".idf'))),
 nb__learnt_rows AS (
     SELECT CASE
-        WHEN database ISNULL AND (SELECT count(*) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C = lower('nb_weather')) > 1
+        WHEN database ISNULL AND (SELECT count(DISTINCT database_oid) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C IN (lower('nb_weather'))) > 1
         THEN error('nbsql: Several databases hold a model of this name. Say which, with database := ''name''.')
         ELSE sum(CASE operation WHEN 'forget' THEN -rows ELSE rows END) END
     FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".history'))
@@ -839,6 +841,80 @@ FROM (
 ORDER BY id ASC
 $sql$));
 
+-- This model beside another, and whether they differ by more than chance
+CREATE MACRO "compare"(nb__source, nb__other, positive := NULL, threshold := NULL, weight := NULL, database := NULL) AS TABLE
+WITH nb__given AS NOT MATERIALIZED (FROM query_table(nb__source)),
+nb__weighted AS NOT MATERIALIZED (FROM query(concat('SELECT *, ', coalesce('"' || replace(weight, '"', '""') || '"', '1'), '::DOUBLE AS nb__counts_as FROM nb__given'))),
+nb__checked AS (
+    SELECT CASE WHEN lower(target) COLLATE C <> lower('play') THEN error(concat('nbsql: The other model predicts another column: ', target, '.'))
+        ELSE CASE
+            WHEN database ISNULL AND (SELECT count(DISTINCT database_oid) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C IN (lower('nb_weather'), lower(('nb_' || nb__other)))) > 1
+            THEN error('nbsql: Several databases hold a model of this name. Say which, with database := ''name''.')
+            ELSE true END END
+    FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"' || replace(('nb_' || nb__other), '"', '""') || '"', '.model'))
+),
+nb__numbered AS MATERIALIZED (  -- The scoring macros refuse columns that begin with nb__
+    SELECT * EXCLUDE (nb__counts_as), row_number() OVER () AS "nb row", nb__counts_as AS "nb weight", CASE
+            WHEN typeof(r."play") = 'BOOLEAN' AND r."play" IS NOT NULL THEN coalesce(
+                (['no', 'yes'])[list_position(try_cast(['no', 'yes'] AS BOOLEAN[]), try_cast(r."play" AS BOOLEAN))],
+                r."play"::VARCHAR)
+            WHEN typeof(r."play") IN ('DOUBLE', 'FLOAT') THEN nullif(regexp_replace(r."play"::VARCHAR, '\.0$', ''), 'nan')
+            ELSE r."play"::VARCHAR
+        END COLLATE C AS "nb label"
+    FROM nb__weighted AS r
+    WHERE (FROM nb__checked) AND "nb label" IS NOT NULL
+        AND CASE WHEN isfinite(nb__counts_as) AND nb__counts_as >= 0 THEN nb__counts_as > 0 ELSE error('nbsql: The weight column must hold numbers of 0 or more.') END
+),
+nb__first AS (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"' || replace('nb_weather', '"', '""') || '"', '.predict_proba(''nb__numbered''',
+    ', positive := ''' || replace(positive::VARCHAR, '''', '''''') || '''', ', threshold := ' || threshold::DOUBLE, ')'))),
+nb__second AS (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"' || replace(('nb_' || nb__other), '"', '""') || '"', '.predict_proba(''nb__numbered''',
+    ', positive := ''' || replace(positive::VARCHAR, '''', '''''') || '''', ', threshold := ' || threshold::DOUBLE, ')')))
+FROM query(concat(CASE WHEN nb__source ISNULL THEN ' ' END, $sql$
+WITH
+"nb__first_losses" AS (
+    WITH nb__judged AS (
+        SELECT
+            "nb row" AS key, "nb weight" AS weight, "nb label" AS actual, "nb label" AS truth,
+            try_cast(prediction AS VARCHAR) AS decided, try_cast(probabilities AS MAP(VARCHAR, DOUBLE)) AS probabilities
+        FROM "nb__first"
+    )
+    SELECT key, actual::VARCHAR COLLATE C AS label, weight, coalesce(decided = truth, false)::DOUBLE AS accuracy, -ln(greatest(probabilities[truth], 2.2204460493e-16)) AS log_loss
+    FROM nb__judged
+),
+"nb__second_losses" AS (
+    WITH nb__judged AS (
+        SELECT
+            "nb row" AS key, "nb weight" AS weight, "nb label" AS actual, "nb label" AS truth,
+            try_cast(prediction AS VARCHAR) AS decided, try_cast(probabilities AS MAP(VARCHAR, DOUBLE)) AS probabilities
+        FROM "nb__second"
+    )
+    SELECT key, actual::VARCHAR COLLATE C AS label, weight, coalesce(decided = truth, false)::DOUBLE AS accuracy, -ln(greatest(probabilities[truth], 2.2204460493e-16)) AS log_loss
+    FROM nb__judged
+)
+SELECT
+    metric, first, other, difference, list_avg(list_transform(range(4000), lambda nb__i: exp(-z * z / (2 * sin((nb__i + 0.5) * pi() / 8000) ** 2)))) AS p_value,
+    CASE WHEN p_value >= 0.05 / 1 THEN 'within chance' WHEN (difference > 0) = (metric = 'accuracy') THEN 'better' ELSE 'worse' END AS verdict
+FROM (
+    SELECT
+        metric, sum(weight * first) / sum(weight) AS first, sum(weight * other) / sum(weight) AS other,
+        sum(weight * d) / sum(weight) AS difference,
+        coalesce(sum(weight * d) / nullif(sqrt(sum(weight * d * d)), 0), 0) AS z
+    FROM (
+        SELECT *, round(other - first, 10) AS d
+        FROM (
+            SELECT
+                unnest(['accuracy', 'log_loss']) AS metric,
+                unnest([a.accuracy, a.log_loss]) AS first,
+                unnest([b.accuracy, b.log_loss]) AS other,
+                CASE WHEN a.weight = b.weight AND a.label = b.label THEN a.weight::DOUBLE ELSE error('nbsql: The source gives other rows each time it is read. Store them in a table first.') END AS weight
+            FROM nb__first_losses AS a FULL JOIN nb__second_losses AS b USING (key)
+        )
+    )
+    GROUP BY metric
+)
+ORDER BY metric COLLATE C ASC
+$sql$));
+
 -- The input columns, by how much the model uses each
 CREATE MACRO "importance"(detail := NULL, database := NULL) AS TABLE
 WITH nb__own_classes AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".classes'))),
@@ -847,7 +923,7 @@ nb__own_moments AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(d
 nb__own_idf AS NOT MATERIALIZED (FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".idf'))),
 nb__learnt_rows AS (
     SELECT CASE
-        WHEN database ISNULL AND (SELECT count(*) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C = lower('nb_weather')) > 1
+        WHEN database ISNULL AND (SELECT count(DISTINCT database_oid) FROM duckdb_schemas() WHERE lower(schema_name) COLLATE C IN (lower('nb_weather'))) > 1
         THEN error('nbsql: Several databases hold a model of this name. Say which, with database := ''name''.')
         ELSE sum(CASE operation WHEN 'forget' THEN -rows ELSE rows END) END
     FROM query(concat('FROM ', '"' || replace(database, '"', '""') || '"' || '.', '"nb_weather".history'))
