@@ -37,5 +37,5 @@ ORDER BY metric COLLATE C ASC
 
 {# DuckDB has no erfc. Craig's formula: P(|Z| > z) is the mean of exp(-z^2 / (2 sin^2 t)) over a quarter turn. #}
 {% macro two_sided(z) %}
-list_avg(list_transform(range(4000), lambda nb__i: exp(-{{ z }} * {{ z }} / (2 * sin((nb__i + 0.5) * pi() / 8000) ** 2))))
+list_avg(list_transform(range(4000), lambda nb__i: exp({{ z }} * {{ z }} / (-2 * sin((nb__i + 0.5) * pi() / 8000) ** 2))))
 {% endmacro %}
