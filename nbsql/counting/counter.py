@@ -11,6 +11,7 @@ from nbsql.kinds.routes import walk
 from nbsql.kinds.terms import Route, Scope
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
 from nbsql.sql import Sql, Template, identifier
+from nbsql.sql.fragments import batches
 
 _sql = Template("counting/counts")
 _relations = Template("sql/relations")
@@ -18,7 +19,7 @@ _terms_sql = Template("counting/terms")
 _moments = Template("counting/moments")
 
 T = TypeVar("T")
-Asked = list[tuple[Feature, T]]
+Asked = Sequence[tuple[Feature, T]]
 
 # Every grouping set has a hash table per thread, and GROUPING() takes at most 63 keys.
 _MOST_GROUPING_KEYS = 32
@@ -57,7 +58,7 @@ def count(
     moments = session.scratch("moments", _moments.empty(classes))
     for query in queries:
         session.run(_sql.insert(counts, [query]))
-    for batch in _batches(_only(asked, Measurement), _MOST_AGGREGATED_COLUMNS):
+    for batch in batches(_only(asked, Measurement), _MOST_AGGREGATED_COLUMNS):
         _count_moments(rows, batch, moments)
     return Statistics(classes, counts, moments, idf)
 
@@ -83,13 +84,9 @@ def _only(asked: Asked[Any], shape: type[T]) -> Asked[T]:
     return [(feature, each) for feature, each in asked if isinstance(each, shape)]
 
 
-def _batches(asked: Asked[T], size: int) -> Iterator[Asked[T]]:
-    return (asked[start : start + size] for start in range(0, len(asked), size))
-
-
-def _lanes(rows: WeightedRows, batch: Asked[T]) -> Iterator[Asked[T]]:
+def _lanes(rows: WeightedRows, batch: Asked[T]) -> list[Asked[T]]:
     """Each lane is planned against every column of the source, which few rows do not repay."""
-    return _batches(batch, _COLUMNS_PER_LANE * (5 if rows.size <= _FEW_ROWS else 1))
+    return batches(batch, _COLUMNS_PER_LANE * (5 if rows.size <= _FEW_ROWS else 1))
 
 
 def _read(rows: WeightedRows, batch: Asked[T]) -> Sql:
@@ -116,7 +113,7 @@ def _leaves(rows: WeightedRows, routes: Asked[Route], scope: Scope) -> Sql:
 
 def _levels(rows: WeightedRows, asked: Asked[Levels]) -> Iterator[Sql]:
     few_rows = rows.size <= _FEW_ROWS
-    for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS) if few_rows else _scans(asked):
+    for batch in batches(asked, _MOST_AGGREGATED_COLUMNS) if few_rows else _scans(asked):
         distinct = dict.fromkeys(key for _, levels in batch for key in levels.keys)
         keys = {key: identifier(f"key{number}") for number, key in enumerate(distinct, 1)}
         with_gaps = [feature.name for feature, levels in batch if levels.keep_missing]
@@ -128,7 +125,7 @@ def _levels(rows: WeightedRows, asked: Asked[Levels]) -> Iterator[Sql]:
 
 def _scans(asked: Asked[Levels]) -> Iterator[Asked[Levels]]:
     """As many features per scan as GROUPING SETS takes well, no two with the same keys."""
-    batch: Asked[Levels] = []
+    batch: list[tuple[Feature, Levels]] = []
     for each in asked:
         sets = {frozenset(levels.keys) for _, levels in [*batch, each]}
         too_big = (
@@ -143,7 +140,7 @@ def _scans(asked: Asked[Levels]) -> Iterator[Asked[Levels]]:
 
 
 def _amounts(rows: WeightedRows, asked: Asked[Amount]) -> Iterator[Sql]:
-    for batch in _batches(asked, _MOST_AGGREGATED_COLUMNS):
+    for batch in batches(asked, _MOST_AGGREGATED_COLUMNS):
         lanes = _lanes(rows, batch)
         yield _sql.amounts([(_read(rows, lane), _factors(lane), lane) for lane in lanes])
 

@@ -13,6 +13,7 @@ from nbsql.scoring.parabolas import Parabola, as_parabola
 from nbsql.scoring.scorer import Terms
 from nbsql.scoring.shapes import Shape
 from nbsql.sql import Sql, Template
+from nbsql.sql.fragments import batches
 
 _sql = Template("scoring/inlined")
 _matrices = Template("scoring/matrices")
@@ -40,6 +41,10 @@ class Inliner(ABC):
 
     @abstractmethod
     def products(self, amounts: Amounts, parabolas: Sequence[Parabola]) -> Iterable[Addend]: ...
+
+    @abstractmethod
+    def factors(self, amounts: Sequence[Sql], parabolas: Sequence[Parabola]) -> Sql:
+        """One block's list for `dot_products`."""
 
     @abstractmethod
     def log_density(self, feature: Feature, x: Sql) -> Addend: ...
@@ -79,19 +84,25 @@ class Inliner(ABC):
         """Most rows have no gap, and for them the parabolas' constants are summed already."""
         constants = [each.constant for each in parabolas]
         matrix = self.scope.hold("looked_up", "constants", _matrices.by_class(constants))
-        present = _matrices.where_present(matrix, [each.x.cell for each in parabolas], numbers)
         totals = [sum(each) for each in zip(*constants, strict=True)]
-        return partial(
-            _matrices.unless_gaps, self.scope.define("looked_up", "with_gaps", present), totals
-        )
+        summed = _matrices.constants(matrix, totals, [each.x.cell for each in parabolas], numbers)
+        return partial(_sql.at, self.scope.define("looked_up", "constant", summed))
 
-    def dot_products(self, factors: Sql, amounts: Amounts, parabolas: Sequence[Parabola]) -> Addend:
-        """`factors` lists the amounts, the centred numbers, and the squares of those."""
-        rows = [row for _, row in amounts]
-        rows += [each.linear for each in parabolas] + [each.square for each in parabolas]
-        matrix = self.scope.hold("gathered", "weights", _matrices.by_class(rows))
-        vector = self.scope.define("looked_up", "factors", factors)
-        return self.listed("products", _matrices.dot_products(matrix, vector))
+    def dot_products(self, amounts: Amounts, parabolas: Sequence[Parabola]) -> Addend:
+        """With the amounts, the centred numbers, and the squares of those."""
+        size = self.shape.numbers_per_block(len(amounts) + len(parabolas))
+        blocks: list[tuple[Amounts, Sequence[Parabola]]] = [(amounts, parabolas)]
+        if size < len(amounts) + len(parabolas):
+            blocks = [(each, ()) for each in batches(amounts, size)]
+            blocks += [((), each) for each in batches(parabolas, size)]
+        vectors, weights = [], []
+        for own_amounts, own in blocks:
+            factors = self.factors([amount for amount, _ in own_amounts], own)
+            vectors.append(self.scope.define("looked_up", "factors", factors))
+            rows = [row for _, row in own_amounts]
+            weights.append(rows + [each.linear for each in own] + [each.square for each in own])
+        matrix = self.scope.hold("gathered", "weights", _matrices.by_class_and_block(weights))
+        return self.listed("products", _matrices.dot_products(matrix, vectors))
 
     def listed(self, label: str, by_class: Sql) -> Addend:
         return partial(_sql.at, self.scope.define("gathered", label, by_class))

@@ -49,6 +49,15 @@ class Input:
         """About how many rows, if that is known."""
         return self.source.rows if self.source else None
 
+    @property
+    def position(self) -> Sql | None:
+        return self.source.position if self.source else None
+
+    @property
+    def can_be_split(self) -> bool:
+        """Whether each column can be read by itself, beside the number of its row."""
+        return bool(self.source and self.position and not self.source.parsed)
+
     def first(self, count: int) -> "Input":
         assert self.source
         relation = _sql.first(self.relation, count)
@@ -62,8 +71,11 @@ class Input:
             return Sql(f"{self.record}[{literal(trained.name)}]"), None
         if self.source is None:
             return Sql(f"r.{identifier(trained.name)}"), None
-        given = self._columns.find(trained.name, role)
+        given = self.given(trained, role)
         return self.source.value(given), None if given.name in self.source.parsed else given
+
+    def given(self, trained: Column, role: str = "feature") -> Column:
+        return self._columns.find(trained.name, role)
 
     @property
     def names(self) -> list[str] | None:

@@ -42,15 +42,20 @@ class Matrices(Inliner):
         yield self.listed("values", _sql.looked_up(matrix, found, scales, len(lookups)))
 
     def products(self, amounts: Amounts, parabolas: Sequence[Parabola]) -> Iterator[Addend]:
-        linear = [amount for amount, _ in amounts]
-        factors = _sql.vector(linear)
         if parabolas:
-            numbers = _sql.vector(each.x.cell for each in parabolas)
-            numbers = self.scope.define("found", "numbers", numbers)
-            centred = self.scope.define("routed", "centred", _sql.centred(numbers, parabolas))
-            factors = _sql.listed_factors(linear, centred)
-            yield self.constants(parabolas, numbers)
-        yield self.dot_products(factors, amounts, parabolas)
+            count = len(amounts) + len(parabolas)
+            is_whole = self.shape.numbers_per_block(count) == count
+            yield self.constants(parabolas, self._numbers(parabolas) if is_whole else None)
+        yield self.dot_products(amounts, parabolas)
+
+    def factors(self, amounts: Sequence[Sql], parabolas: Sequence[Parabola]) -> Sql:
+        if not parabolas:
+            return _sql.vector(amounts)
+        centred = _sql.centred(self._numbers(parabolas), parabolas)
+        return _sql.listed_factors(amounts, self.scope.define("routed", "centred", centred))
+
+    def _numbers(self, parabolas: Sequence[Parabola]) -> Sql:
+        return self.scope.define("found", "numbers", _sql.vector(each.x.cell for each in parabolas))
 
     def log_density(self, feature: Feature, x: Sql) -> Addend:
         return partial(_sql.log_density, x, self.tables[feature.name])

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from nbsql.data import Variable
+from nbsql.data import Cast, Variable
+from nbsql.kinds import Feature, casts_of, columns_of
 from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import Formula, Scope
 from nbsql.scoring.decision import DecisionSql, deciding_steps, given_log_priors
@@ -20,6 +21,7 @@ from nbsql.sql import Sql, Template
 from nbsql.sql.fragments import working_name
 
 _joined = Template("scoring/joined")
+_lanes = Template("scoring/lanes")
 _inlined = Template("scoring/inlined")
 
 
@@ -43,15 +45,17 @@ class Scoring:
         return Shape(self.scorer, self.purpose, self.rows.size, self.is_relative)
 
     def chain(self, outputs: Sequence[str] = ()) -> Chain:
+        if self.rows.can_be_split and (lanes := self.shape.lanes):
+            return self._chain_in_lanes(lanes)
         return as_ctes(self.rows, self.steps(), spread=self.shape.spreads_rows, outputs=outputs)
 
     def scope(self, by_column: bool = False) -> Scope:
         shape, levels = self.shape, self.scorer.levels
         return Scope(levels, shape.walks, self.rows.is_ascii, by_column, not shape.is_correlated)
 
-    def read(self) -> Step:
+    def read(self, only: Sequence[Cast] = ()) -> Step:
         def casts() -> list[Variable]:
-            return [cast.of(*self.rows.cell(cast.column)) for cast in self.scorer.casts]
+            return [cast.of(*self.rows.cell(cast.column)) for cast in only or self.scorer.casts]
 
         key = self.rows.relation, self.rows.record
         read = casts() if self.rows.source else self.scorer.remembered(key, casts)
@@ -66,6 +70,32 @@ class Scoring:
         )
         given = int(summing[0].label == "given")
         return [*summing[:given], self.read(), *summing[given:], *deciding]
+
+    def _chain_in_lanes(self, lanes: Sequence[Sequence[Feature]]) -> Chain:
+        """Each lane sums its own features. The first has the priors too."""
+        for column in self.scorer.columns:  # One that no lane needs must still be there.
+            self.rows.given(column)
+        rows, classes, name = self.rows, self.scorer.classes, working_name("beside")
+        no_priors = replace(self.scorer, classes=replace(classes, priors=(1.0,) * len(classes)))
+        rest = replace(self, scorer=no_priors, decision=DecisionSql())
+        queries = [self._lane(lanes[0]), *map(rest._lane, lanes[1:])]
+        scores = [Variable(f"score_{each}", Sql()) for each in classes.names]
+        deciding = deciding_steps(classes, scores, self.decision, is_plain=False)
+        chain = as_ctes(Input(_lanes.sums(queries, scores)), deciding)
+        return Chain(_lanes.beside(chain, name, rows.relation, rows.position, self.extra), name, False)
+
+    def _lane(self, own: Sequence[Feature]) -> Sql:
+        # The others stay, with no weight, since a rule finds its levels among theirs.
+        names = {feature.name for feature in own}
+        features = [f if f.name in names else replace(f, weight=0) for f in self.scorer.features]
+        lane = replace(self, scorer=replace(self.scorer, features=features), extra=())
+        steps = [lane.read(casts_of(own)), *lane._summing_steps(lane.scope())]
+        scores, count = [each.ref for each in steps[-1].variables], len(self.scorer.classes)
+        if steps[-1].variables[0].label == "scores":
+            scores = [_inlined.at(scores[0], index + 1) for index in range(count)]
+        given = [self.rows.given(column).name for column in columns_of(own)]
+        rows = Input(_lanes.own_columns(self.rows.relation, self.rows.position, given))
+        return _lanes.lane(as_ctes(rows, steps, any_order=True), scores)
 
     def _summing_steps(self, scope: Scope) -> list[Step]:
         """Each group of joined terms gives a list by class, which is then one inlined term."""

@@ -1,6 +1,7 @@
 """Which shape of SQL to write. All give one answer; docs/benchmarks.md has what each one gains."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,7 @@ from nbsql.kinds.aggregates import Bag
 from nbsql.kinds.terms import IMPOSSIBLE, Formula, LogProbabilities, Lookup, Term
 from nbsql.scoring.scorer import Scorer, Terms
 from nbsql.sources.source import MOST_ROWS_IN_ONE_GROUP
+from nbsql.sql.fragments import batches
 
 Purpose = Literal["running", "explaining", "reading", "reading the tables", "a scalar macro"]
 
@@ -25,6 +27,8 @@ _MOST_WRITTEN_TERMS = 4_000
 _MOST_WRITTEN_PRODUCTS = 150
 _MOST_WRITTEN_IN_LAMBDAS = 24
 
+_NUMBERS_PER_BLOCK = 24
+
 # A vocabulary with a column per class is faster, but holds a number for every unobserved pair.
 _MOST_WIDE_CLASSES = 256
 _MOST_FILLER_NUMBERS = 20_000_000
@@ -34,6 +38,8 @@ _MOST_NUMBERS_PER_PAIR = 12
 _ROWS_PER_PAIR_TO_RESTRICT = 0.005
 _LEAST_PAIRS_TO_RESTRICT = 100_000
 
+_FEATURES_PER_LANE = 24
+_MOST_LANES = 8
 _LEAST_CLASSES_TO_SPREAD = 16
 _MUCH_WORK = 16_000_000
 
@@ -49,7 +55,8 @@ class Shape:
     @property
     def key(self) -> Hashable:
         """All that the steps of a model's sum depend on here."""
-        return self.purpose, self.is_relative, self._at_most(1), self._at_most(FEW_ROWS)
+        sizes = self._at_most(1), self._at_most(FEW_ROWS), self._is_much
+        return self.purpose, self.is_relative, sizes
 
     @property
     def walks(self) -> bool:
@@ -67,10 +74,19 @@ class Shape:
     @property
     def spreads_rows(self) -> bool:
         """Whether there is so much arithmetic per cell that using all threads pays for a sort."""
-        size, classes = self.rows or 0, len(self.scorer.classes)
-        work = classes * len(self.scorer.casts) * size
-        is_heavy = classes >= _LEAST_CLASSES_TO_SPREAD and work >= _MUCH_WORK
+        is_heavy = len(self.scorer.classes) >= _LEAST_CLASSES_TO_SPREAD and self._is_much
         return is_heavy and self._at_most(MOST_ROWS_IN_ONE_GROUP)
+
+    @property
+    def lanes(self) -> Sequence[Sequence[Feature]]:
+        """Runs of features that threads score side by side, if there are enough for several."""
+        features = self.scorer.weighed
+        size = max(_FEATURES_PER_LANE, math.ceil(len(features) / _MOST_LANES))
+        is_wide = len(features) >= 2 * size and len(self.scorer.classes) <= _MOST_WRITTEN_CLASSES
+        if not (is_wide and self._is_much and self._at_most(MOST_ROWS_IN_ONE_GROUP)):
+            return ()
+        joins = self.scorer.large or any(f.kind.counts_terms(f.columns) for f in features)
+        return () if joins else batches(features, size)
 
     def joins(self, feature: Feature, term: Term) -> bool:
         """Whether the term takes the joined rendering, or else the inlined one."""
@@ -106,6 +122,11 @@ class Shape:
         """Whether so many numbers are multiplied one by one, or else by a dot product."""
         return numbers * len(self.scorer.classes) <= _MOST_WRITTEN_PRODUCTS or self.is_for_people
 
+    def numbers_per_block(self, numbers: int) -> int:
+        """The processor overlaps short dot products, but in a long one waits for each addition."""
+        is_whole = self.is_correlated or self.is_for_people or not self._is_much
+        return numbers if is_whole else min(numbers, _NUMBERS_PER_BLOCK)
+
     def is_plain(self, terms: Terms) -> bool:
         """Whether written-out sums are the textbook's, with a CASE for each level and number."""
         if any(isinstance(term, Lookup) and term.route for _, term in terms):
@@ -117,6 +138,12 @@ class Shape:
     @property
     def is_for_people(self) -> bool:
         return self.purpose in ("reading", "reading the tables")
+
+    @property
+    def _is_much(self) -> bool:
+        """Whether there may be so much arithmetic that planning is little beside it."""
+        per_row = len(self.scorer.casts) * len(self.scorer.classes)
+        return not self._at_most(_MUCH_WORK / max(per_row, 1))
 
     def _at_most(self, rows: float) -> bool:
         return self.purpose == "running" and self.rows is not None and self.rows <= rows

@@ -86,17 +86,19 @@ def as_ctes(
     *,
     from_one: bool = False,
     spread: bool = False,
+    any_order: bool = False,
     outputs: Sequence[str] = (),
 ) -> Chain:
     """The steps over the rows.
 
     from_one: number the rows 1, 2, ...
     spread: store them first, so that all threads share the work even of one row group.
+    any_order: the caller will put them in order again.
     outputs: names that a macro must refuse among its columns.
     """
     joins = any(step.joins for step in steps)
     numbered = from_one or spread or joins
-    position = rows.source.position if rows.source and not from_one else None
+    position = None if from_one else rows.position
     refused = [] if rows.source else outputs
     first = None
     if numbered or refused:
@@ -109,7 +111,11 @@ def as_ctes(
     for has_options, group in groupby(steps, lambda step: step.label in _WITH_OPTIONS):
         run = list(group)
         defers = rows.defers and not (has_options or joins)
-        ctes.append((_sql.deferred_steps if defers else _sql.steps)(earlier, run))
+        ctes.append(
+            _sql.deferred_steps(earlier, run)
+            if defers
+            else _sql.steps(earlier, run, spread or any_order)
+        )
         earlier = run[-1].name
     return Chain(_sql.chain(ctes), earlier, numbered)
 

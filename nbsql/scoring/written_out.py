@@ -41,20 +41,17 @@ class WrittenOut(Inliner):
             yield (self._cases if is_plain else self._shared_lookup)(feature, term)
 
     def products(self, amounts: Amounts, parabolas: Sequence[Parabola]) -> Iterator[Addend]:
-        centred = [
-            self.scope.define("routed", f"centred_{name}", _sql.from_centre(x.number, centre))
-            for name, x, centre, *_ in parabolas
-        ]
         if parabolas:
             yield self.constants(parabolas)
         if self.shape.writes_products(len(amounts) + len(parabolas)):
             yield from (partial(_sql.times, *each) for each in amounts)
-            yield from (
-                partial(_sql.parabola, *each) for each in zip(centred, parabolas, strict=True)
-            )
+            yield from (partial(_sql.parabola, self._centred(each), each) for each in parabolas)
         else:
-            factors = _matrices.factors([amount for amount, _ in amounts], centred)
-            yield self.dot_products(factors, amounts, parabolas)
+            yield self.dot_products(amounts, parabolas)
+
+    def factors(self, amounts: Sequence[Sql], parabolas: Sequence[Parabola]) -> Sql:
+        centred = list(map(self._centred, parabolas))
+        return _matrices.vector([*amounts, *centred, *map(_sql.square, centred)])
 
     def log_density(self, feature: Feature, x: Sql) -> Addend:
         table = self.tables[feature.name]
@@ -63,6 +60,10 @@ class WrittenOut(Inliner):
         has_rests = any(rest * rest > 1e-26 * variance for variance, rest in pairs)
         curves = [(m, v, rest * has_rests) for m, (v, rest) in zip(table.means, pairs, strict=True)]
         return lambda index: _gaussian.log_density(x, *curves[index - 1])
+
+    def _centred(self, parabola: Parabola) -> Sql:
+        centred = _sql.from_centre(parabola.x.number, parabola.centre)
+        return self.scope.define("routed", f"centred_{parabola.name}", centred)
 
     def _cases(self, feature: Feature, term: Lookup) -> Addend:
         """A value gets a column of its own as soon as all that it reads is there."""

@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 RESERVED_PREFIX = "nb__"
 """Begins the name of every working column, so that none can be mistaken for the user's."""
@@ -71,6 +73,13 @@ def matrix(rows: Sequence[Any], fields: Sequence[Sql] = ()) -> Sql:
     return Sql(f"'{text}'::DOUBLE{'[]' * depth}")
 
 
+def block_matrix(blocks: Sequence[Sequence[Sequence[float]]]) -> Sql:
+    """A struct for each column of the blocks: its part of each, as `block1`, `block2`, ..."""
+    columns = zip(*(map(list, zip(*block, strict=True)) for block in blocks), strict=True)
+    fields = ", ".join(f"block{number} DOUBLE[]" for number in range(1, len(blocks) + 1))
+    return Sql(f"'{list(columns)}'::STRUCT({fields})[]")
+
+
 def texts(values: Iterable[str | None]) -> Sql:
     """A VARCHAR[]. A long one is written as one string, for the same reason."""
     values = list(values)
@@ -115,6 +124,11 @@ def total(terms: Sequence[Sql]) -> Sql:
         return joined(terms, "\n    + ") if terms else literal(0.0)
     middle = len(terms) // 2
     return Sql(f"({total(terms[:middle])}) + ({total(terms[middle:])})")
+
+
+def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    """Runs of at most `size` items, for lists that are too long for one statement or expression."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def indented(fragment: Sql, spaces: int = 4) -> Sql:

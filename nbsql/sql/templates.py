@@ -77,6 +77,7 @@ def _environment() -> Environment:
         doubles=fragments.doubles,
         integers=fragments.integers,
         matrix=fragments.matrix,
+        block_matrix=fragments.block_matrix,
         texts=fragments.texts,
         text_lists=fragments.text_lists,
         booleans=fragments.booleans,

@@ -26,4 +26,5 @@ CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ 
 {% macro element(list, index) %} coalesce({{ list }}[{{ index }}], 0) {% endmacro %}
 
 {% macro from_centre(x, centre) %} coalesce({{ x }} - {{ centre }}, 0) {% endmacro %}
+{% macro square(x) %} {{ x }} * {{ x }} {% endmacro %}
 {% macro parabola(x, curve, index) %} ({{ curve.square[index - 1] }} * {{ x }} + {{ curve.linear[index - 1] }}) * {{ x }} {% endmacro %}

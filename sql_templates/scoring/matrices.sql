@@ -8,7 +8,17 @@ list_transform({{ log_priors }}, lambda nb__log_prior, {{ index }}:
 
 {% macro by_class(rows) %} {{ zip(*rows) | list | matrix }} {% endmacro %}
 {% macro vector(items) %} [{{ items | join }}]::DOUBLE[] {% endmacro %}
-{% macro dot_products(matrix, vector) %} list_transform({{ matrix }}, lambda nb__own: list_dot_product(nb__own, {{ vector }})) {% endmacro %}
+
+{# In several blocks, a class's weights are a struct with a list for each. #}
+{% macro by_class_and_block(blocks) %}{% if blocks[1:] %}{{ blocks | block_matrix }}{% else %}{{ by_class(blocks[0]) }}{% endif %}{% endmacro %}
+
+{% macro block_product(number, vector) %} list_dot_product(nb__own.block{{ number }}, {{ vector }}) {% endmacro %}
+
+{% macro dot_products(matrix, vectors) %}
+{% set products = [] %}
+{% for vector in vectors %}{% set _ = products.append(block_product(loop.index, vector)) %}{% endfor %}
+list_transform({{ matrix }}, lambda nb__own: {% if vectors[1:] %}{{ products | total }}{% else %}list_dot_product(nb__own, {{ vectors[0] }}){% endif %})
+{% endmacro %}
 
 {# Values: each feature's lie from an offset of its own. #}
 {% macro indexes(leaves, others) %}
@@ -41,22 +51,17 @@ list_transform({{ matrix }}, lambda nb__own: list_dot_product(list_transform({{ 
 list_transform({{ numbers }}, lambda nb__x, nb__i: coalesce({{ x }} - ({{ parabolas | map(attribute="centre") | list | doubles }})[nb__i], 0))
 {% endmacro %}
 
-{% macro factors(amounts, centred) %} [{{ (amounts + centred) | join }}{% for x in centred %}, {{ x }} * {{ x }}{% endfor %}]::DOUBLE[] {% endmacro %}
-
 {% macro listed_factors(amounts, centred) %}
 list_concat({{ vector(amounts) }}, {{ centred }}, list_transform({{ centred }}, lambda nb__x: nb__x * nb__x))
 {% endmacro %}
 
-{# For a row with gaps, the sum of the constants of the numbers that it has. #}
-{% macro where_present(matrix, cells, numbers) %}
+{# The sum of the constants of the numbers that a row has. #}
+{% macro constants(matrix, totals, cells, numbers) %}
 CASE WHEN {% if numbers %}list_position({{ numbers }}, NULL) > 0{% else %}{{ cells | join(" ISNULL OR ") }} ISNULL{% endif %}
 
     THEN list_transform([list_transform({{ numbers or vector(cells) }}, lambda nb__x: (nb__x NOTNULL)::DOUBLE)],
-        lambda nb__present: {{ dot_products(matrix, sql("nb__present")) }})[1] END
-{% endmacro %}
-
-{% macro unless_gaps(with_gaps, totals, index) %}
-CASE WHEN {{ with_gaps }} ISNULL THEN {% if index is integer %}{{ totals[index - 1] }}{% else %}({{ totals | doubles }})[{{ index }}]{% endif %} ELSE {{ with_gaps }}[{{ index }}] END
+        lambda nb__present: {{ dot_products(matrix, [sql("nb__present")]) }})[1]
+    ELSE {{ totals | doubles }} END
 {% endmacro %}
 
 {% macro log_density(x, table, index) %}

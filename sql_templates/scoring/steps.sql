@@ -19,8 +19,8 @@ FROM {{ run[-1].name }}{% endset %}
 {{ run[-1].name }} AS NOT MATERIALIZED ({{ deferred(query) }})
 {% endmacro %}
 
-{# A cross join would build the constants only once, but under a filter it loses the rows' order. #}
-{% macro steps(relation, run) %}
+{# A cross join builds the constants only once, but under a filter it can lose the rows' order. #}
+{% macro steps(relation, run, any_order=false) %}
 {% for step in run %}
 {% set earlier = relation if loop.first else loop.previtem.name %}
 {% for cte in step.before %}{{ cte }}, {% endfor %}
@@ -35,6 +35,9 @@ FROM {{ run[-1].name }}{% endset %}
 {% endif %}
 {% if not step.held %}
     FROM {{ earlier }} AS r
+{% elif any_order %}
+    FROM {{ earlier }} AS r CROSS JOIN (SELECT
+        {{ define(step.held) }})
 {% else %}
     FROM (SELECT *,
         {{ define(step.held) }}
