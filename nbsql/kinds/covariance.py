@@ -16,6 +16,7 @@ from nbsql.kinds.portable import Addends, Row, bounded, flushed, number
 from nbsql.kinds.terms import ByClass, Covariances, Formula, Scope
 from nbsql.limits import check_limit
 from nbsql.sql import Column, Sql, Template
+from nbsql.sql.fragments import matrix
 
 if TYPE_CHECKING:
     import numpy as np
@@ -103,12 +104,16 @@ class Covariance(Kind):
         cells = zip(feature.casts, self._ranges, strict=True)
         z = _sql.standardised([(cast.ref, *each) for cast, each in cells])
         z = scope.define("found", f"z_{feature.name}", z)
-        shares = scope.define(
-            "combined", f"shares_{feature.name}", _sql.shares(z, rows, each_column)
-        )
-        densities = scope.define("routed", f"densities_{feature.name}", _sql.densities(shares))
+        pairs = zip(rows, each_column, strict=True)
+        squares = matrix([[*own, [*[0.0] * len(own), constant]] for own, constant in pairs])
+        densities = _sql.densities(z, scope.hold("routed", f"precisions_{feature.name}", squares))
+        densities = scope.define("routed", f"densities_{feature.name}", densities)
         best = scope.define("looked_up", f"best_{feature.name}", _sql.best(densities))
         score = partial(_sql.squashed, densities, best, SQUASH)
+        if not scope.by_column:
+            return [Formula(score)]
+        shares = _sql.shares(z, rows, each_column)
+        shares = scope.define("combined", f"shares_{feature.name}", shares)
         return [Formula(score, partial(_sql.squashed_by_column, shares, densities, best, SQUASH))]
 
     def portable_terms(self, feature: Feature, table: Covariances, row: Row) -> list[Addends]:

@@ -50,6 +50,10 @@ class Input:
         return self.source.rows if self.source else None
 
     @property
+    def groups(self) -> int | None:
+        return self.source.row_groups if self.source else None
+
+    @property
     def position(self) -> Sql | None:
         return self.source.position if self.source else None
 

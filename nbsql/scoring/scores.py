@@ -18,7 +18,7 @@ from nbsql.scoring.steps import Chain, Step, as_ctes, steps_of
 from nbsql.scoring.vocabulary import Sums, sum_terms
 from nbsql.scoring.written_out import WrittenOut
 from nbsql.sql import Sql, Template
-from nbsql.sql.fragments import working_name
+from nbsql.sql.fragments import total, working_name
 
 _joined = Template("scoring/joined")
 _lanes = Template("scoring/lanes")
@@ -42,7 +42,7 @@ class Scoring:
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.scorer, self.purpose, self.rows.size, self.is_relative)
+        return Shape(self.scorer, self.purpose, self.rows.size, self.is_relative, self.rows.groups)
 
     def chain(self, outputs: Sequence[str] = ()) -> Chain:
         if self.rows.can_be_split and (lanes := self.shape.lanes):
@@ -75,14 +75,17 @@ class Scoring:
         """Each lane sums its own features. The first has the priors too."""
         for column in self.scorer.columns:  # One that no lane needs must still be there.
             self.rows.given(column)
-        rows, classes, name = self.rows, self.scorer.classes, working_name("beside")
+        rows, classes = self.rows, self.scorer.classes
         no_priors = replace(self.scorer, classes=replace(classes, priors=(1.0,) * len(classes)))
         rest = replace(self, scorer=no_priors, decision=DecisionSql())
         queries = [self._lane(lanes[0]), *map(rest._lane, lanes[1:])]
-        scores = [Variable(f"score_{each}", Sql()) for each in classes.names]
+        scores = [
+            Variable(f"score_{name}", total([_lanes.part(n + 1, index) for n in range(len(lanes))]))
+            for index, name in enumerate(classes.names, 1)
+        ]
+        summed = Input(_lanes.summed(rows.relation, rows.position, queries, scores))
         deciding = deciding_steps(classes, scores, self.decision, is_plain=False)
-        chain = as_ctes(Input(_lanes.sums(queries, scores)), deciding)
-        return Chain(_lanes.beside(chain, name, rows.relation, rows.position, self.extra), name, False)
+        return as_ctes(summed, [*[Step("read", self.extra)] * bool(self.extra), *deciding])
 
     def _lane(self, own: Sequence[Feature]) -> Sql:
         # The others stay, with no weight, since a rule finds its levels among theirs.

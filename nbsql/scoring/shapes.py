@@ -38,8 +38,10 @@ _MOST_NUMBERS_PER_PAIR = 12
 _ROWS_PER_PAIR_TO_RESTRICT = 0.005
 _LEAST_PAIRS_TO_RESTRICT = 100_000
 
+# One thread reads a row group. Lanes share out its columns; spreading shares out its rows.
 _FEATURES_PER_LANE = 24
 _MOST_LANES = 8
+_MOST_LANE_SCORES = 50_000_000
 _LEAST_CLASSES_TO_SPREAD = 16
 _MUCH_WORK = 16_000_000
 
@@ -51,6 +53,7 @@ class Shape:
     rows: int | None = None
     is_relative: bool = False
     """Whether only the differences between a row's scores are read."""
+    row_groups: int | None = None
 
     @property
     def key(self) -> Hashable:
@@ -82,11 +85,15 @@ class Shape:
         """Runs of features that threads score side by side, if there are enough for several."""
         features = self.scorer.weighed
         size = max(_FEATURES_PER_LANE, math.ceil(len(features) / _MOST_LANES))
-        is_wide = len(features) >= 2 * size and len(self.scorer.classes) <= _MOST_WRITTEN_CLASSES
-        if not (is_wide and self._is_much and self._at_most(MOST_ROWS_IN_ONE_GROUP)):
+        lanes, classes = batches(features, size), len(self.scorer.classes)
+        if not (self.row_groups and len(features) >= 2 * size * self.row_groups and self._is_much):
+            return ()
+        if classes > _MOST_WRITTEN_CLASSES or not self._at_most(
+            _MOST_LANE_SCORES / classes / len(lanes)
+        ):
             return ()
         joins = self.scorer.large or any(f.kind.counts_terms(f.columns) for f in features)
-        return () if joins else batches(features, size)
+        return () if joins else lanes
 
     def joins(self, feature: Feature, term: Term) -> bool:
         """Whether the term takes the joined rendering, or else the inlined one."""

@@ -1,6 +1,5 @@
 """A scoring query is a few named steps, each of which adds working columns to the row."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -31,8 +30,6 @@ _HEADINGS = {
 }
 
 _WITH_OPTIONS = ("given", "compared", "exponentiated", "decided", "chosen")
-
-_REFERENCE = re.compile(r'(?=\br\.(nb__\w+|"(?:[^"]|"")+"))')
 
 
 @dataclass(frozen=True)
@@ -118,19 +115,3 @@ def as_ctes(
         )
         earlier = run[-1].name
     return Chain(_sql.chain(ctes), earlier, numbered)
-
-
-def as_expression(steps: Sequence[Step], result: Sql) -> Sql:
-    """The steps as nested lambdas. Each sees only the one before, which carries what it needs."""
-    layers: list[list[Variable]] = []
-    needed = set(_REFERENCE.findall(result))
-    for number in reversed(range(len(steps))):
-        own = [each for each in steps[number].variables if each.name in needed]
-        earlier = [
-            each for step in steps[:number] for each in step.variables if each.name in needed
-        ]
-        layer = [*(Variable(each.label, each.ref) for each in earlier), *own]
-        if own or not number:
-            layers.insert(0, layer)
-            needed = {name for each in layer for name in _REFERENCE.findall(each.expression)}
-    return _sql.nested(layers, result)

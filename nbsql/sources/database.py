@@ -1,5 +1,6 @@
 """Tables, views and queries. They are only bound, never run, so a mistake harms no transaction."""
 
+import math
 import re
 from contextlib import suppress
 
@@ -9,6 +10,8 @@ from nbsql.errors import NbsqlError, SourceError
 from nbsql.sources.source import Source
 from nbsql.sql import Session, Sql, Template, identifier
 from nbsql.sql.columns import fold_case
+
+_ROWS_PER_GROUP = 122_880
 
 _sql = Template("sources/relations")
 
@@ -56,7 +59,8 @@ def open_table(session: Session, name: str) -> Source:
             return Source(table, columns, costly=True)
         # Deleted and uncommitted rows leave gaps in rowid, which would change folds and samples.
         [(rows, last)] = session.rows(_sql.last_row(table))
-        return Source(table, columns, identifier("rowid") if last == rows - 1 else None, rows=rows)
+        position, groups = identifier("rowid") if last == rows - 1 else None, rows / _ROWS_PER_GROUP
+        return Source(table, columns, position, rows=rows, row_groups=math.ceil(groups))
     raise SourceError(f"No table, view or file {name!r} can be read. {problems[0]}")
 
 

@@ -101,7 +101,8 @@ def _open_parquet(
 ) -> Source:
     patterns = [file.pattern for file in files]
     relation = _sql.parquet(patterns, False)
-    count, columns = session.count(relation), session.columns(_sql.everything(relation))
+    columns = session.columns(_sql.everything(relation))
+    [(count, groups)] = session.rows(_sql.parquet_size(patterns))
     names = [column.name for column in columns]
     if _partitions(files, names):
         rows = _rows(_sql.parquet(patterns, True), files, names, untyped=[])
@@ -113,7 +114,9 @@ def _open_parquet(
         )
     is_numbered = len(files) == 1 and b"file_row_number" not in map(fold_case, names)
     position = identifier("file_row_number") if is_numbered else None
-    return Source(relation, tuple(columns), position, rows=count, is_copy=_any_copy(files))
+    return Source(
+        relation, tuple(columns), position, rows=count, row_groups=groups, is_copy=_any_copy(files)
+    )
 
 
 def _open_sheets(

@@ -37,6 +37,9 @@ class Source:
     rows: int | None = None
     """About how many, where that is cheap to know. It only chooses between shapes of a query."""
 
+    row_groups: int | None = None
+    """So many threads can share a scan, if that is known. It too only chooses between shapes."""
+
     files: tuple[Path, ...] = ()
     """The user's files behind the rows, which no output may overwrite."""
 

@@ -11,9 +11,10 @@ from nbsql.scoring import Input, Scorer
 from nbsql.scoring.decision import DecisionSql
 from nbsql.scoring.evaluation import evaluation_query
 from nbsql.scoring.explanation import explanation_query
+from nbsql.scoring.nesting import as_expression
 from nbsql.scoring.prediction import Outputs, prediction_query
 from nbsql.scoring.scores import Scoring
-from nbsql.scoring.steps import as_ctes, as_expression
+from nbsql.scoring.steps import as_ctes
 from nbsql.sql import Sql, Template, identifier
 from nbsql.sql.fragments import working_name
 from nbsql.storage.drift_macro import drift_macro

@@ -21,13 +21,16 @@ FROM classes
 
 {% macro z(x, low, high, centre, scale) %} ({{ clipped(x, low, high) }} - {{ centre }}) / {{ scale }} {% endmacro %}
 
-{# z, with NULL for a gap; and the same with 0 there and a 1 at the end, to multiply by. #}
+{# z, with NULL for a gap; and the same with 0 there, to multiply by, and at the end a 1 or how many are no gaps. #}
 {% macro standardised(cells) %}
 list_transform([[
 {% for x, low, high, centre, scale in cells %}
     {{ z(x, low, high, centre, scale) }}{{ sep(loop) }}
 {% endfor %}
-]], lambda nb__z: {'z': nb__z, 'filled': list_append(list_transform(nb__z, lambda nb__x: coalesce(nb__x, 0)), 1e0)})[1]
+]], lambda nb__z: {
+    'z': nb__z,
+    'filled': list_append(list_transform(nb__z, lambda nb__x: coalesce(nb__x, 0)), 1e0),
+    'counted': list_append(list_transform(nb__z, lambda nb__x: coalesce(nb__x, 0)), list_count(nb__z))})[1]
 {% endmacro %}
 
 {# By class and then by column: that column's part of the log-density. #}
@@ -36,7 +39,11 @@ list_transform({{ rows | matrix }}, lambda nb__matrix, nb__c: list_transform(nb_
     coalesce({{ z }}.z[nb__i] * list_dot_product(nb__weights, {{ z }}.filled) + ({{ constants | doubles }})[nb__c], 0)))
 {% endmacro %}
 
-{% macro densities(shares) %} list_transform({{ shares }}, lambda nb__shares: list_sum(nb__shares)) {% endmacro %}
+{# By class: the sum of those shares, as z M z. M's last row has the constant. #}
+{% macro densities(z, squares) %}
+list_transform({{ squares }}, lambda nb__matrix:
+    list_dot_product(list_transform(nb__matrix, lambda nb__weights: list_dot_product(nb__weights, {{ z }}.filled)), {{ z }}.counted))
+{% endmacro %}
 
 {% macro best(densities) %} list_position({{ densities }}, list_max({{ densities }})) {% endmacro %}
 

@@ -1,5 +1,4 @@
-{# One thread reads a row group, but the branches of a union run side by side. #}
-{% from "data/casts.sql" import define %}
+{# One thread reads a row group, but the sides of a join are built side by side. #}
 
 {% macro own_columns(relation, position, names) %}
 (SELECT {{ position }} AS nb__row, {{ names | map("name") | join }} FROM {{ relation }})
@@ -7,25 +6,27 @@
 
 {% macro lane(chain, scores) %}
 {{ chain.ctes }}
-SELECT nb__row, {{ scores | join }} FROM {{ chain.last }} AS r
+SELECT nb__row{% for score in scores %}, {{ score }} AS nb__score{{ loop.index }}{% endfor %}
+
+FROM {{ chain.last }} AS r
 {% endmacro %}
 
-{% macro sums(lanes, scores) %}
-(  -- Each lane scores some of the columns
-SELECT nb__row{% for each in scores %}, sum({{ each.name }}) AS {{ each.name }}{% endfor %}
+{% macro part(lane, class_index) %} nb__lane{{ lane }}.nb__score{{ class_index }} {% endmacro %}
 
-FROM (
-({{ lanes | join(")\nUNION ALL\n(") }})
-) AS lanes(nb__row, {{ scores | map(attribute="name") | join }})
-GROUP BY nb__row
-)
-{% endmacro %}
+{# Unlike a join by key, this keeps the rows in order, and adds the lanes in one order for all. #}
+{% macro summed(relation, position, lanes, scores) %}
+{% from "data/casts.sql" import define %}
+(
+SELECT r.*,
+    {{ define(scores) }}
+FROM (SELECT *, {{ position }} AS nb__position FROM {{ relation }}) AS r
+{% for lane in lanes %}
+POSITIONAL JOIN (  -- Score some of the columns
+{{ lane }}
+) AS nb__lane{{ loop.index }}
+{% endfor %}
+WHERE CASE WHEN {% for _ in lanes %}nb__lane{{ loop.index }}.nb__row = nb__position {{ sep(loop, "AND ") }}{% endfor %}
 
-{# Unlike a join by key, this leaves the wide rows in order, so that they need no sort. #}
-{% macro beside(chain, name, relation, position, extra) %}
-{{ chain.ctes }}, {{ name }} AS NOT MATERIALIZED (  -- Put each result beside its row
-    SELECT * EXCLUDE (nb__row), {{ define(extra) }}
-    FROM {{ relation }} AS r POSITIONAL JOIN (FROM {{ chain.last }} ORDER BY nb__row ASC)
-    WHERE CASE WHEN nb__row = {{ position }} THEN true ELSE error('nbsql: The source changed while it was read.') END
+    THEN true ELSE error('nbsql: The source changed while it was read.') END
 )
 {% endmacro %}

@@ -15,6 +15,10 @@
 )
 {% endmacro %}
 
+{% macro parquet_size(patterns) %}
+SELECT sum(num_rows)::BIGINT, sum(num_row_groups)::BIGINT FROM parquet_file_metadata({{ patterns | value }})
+{% endmacro %}
+
 {# With hive partitioning, a folder named y=spam would overwrite the column y. #}
 {% macro parquet(paths, with_path) %}
 read_parquet({{ paths | value }}, hive_partitioning = false

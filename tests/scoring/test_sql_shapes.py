@@ -39,6 +39,13 @@ SHAPES = {
         "scoring.shapes._MOST_WRITTEN_CLASSES": 0,
         "scoring.parabolas._MOST_MAGNIFICATION": 0,
     },
+    "blocks of products": {
+        **MANY_ROWS,
+        "scoring.shapes._MOST_WRITTEN_TERMS": 0,
+        "scoring.shapes._MUCH_WORK": 0,
+        "scoring.shapes._NUMBERS_PER_BLOCK": 1,
+    },
+    "spread rows": {"scoring.shapes._MUCH_WORK": 0, "scoring.shapes._LEAST_CLASSES_TO_SPREAD": 0},
     "observed pairs only": {"smoothing._MOST_DENSE_ROWS": 0},
     "stored tables": LARGE,
     "stored tables, many rows": {
@@ -104,6 +111,33 @@ def test_wide_and_sparse_tables_agree(con, monkeypatch, kinds):
     model = fit(con, TRAINING, features=list(kinds), kinds=kinds)
     same(proba(model, NEW), wide)
     same(explained(model.explain(NEW)), wide)
+
+
+@pytest.mark.parametrize("shape", ["usual", "written out with dot products"])
+@pytest.mark.parametrize("source", ["new", "new.parquet"])
+def test_lanes_give_the_same_rows_in_order(con, monkeypatch, tmp_path, shape, source):
+    monkeypatch.chdir(tmp_path)
+    con.execute("SET threads = 4")
+    store(con, "few", mixed(400, seed=1))
+    con.execute("CREATE TABLE new AS SELECT few.*, i FROM range(20) t(i), few ORDER BY hash(i, id)")
+    con.execute("COPY new TO 'new.parquet'")
+    model = nbsql.fit(con, "m", mixed(600), "y", features=["level", "number", "events", "count1"])
+    options = {"priors": {"a": 0.2, "b": 0.7, "c": 0.1}, "positive": "a", "threshold": 0.1}
+
+    def answers():
+        scored = model.predict_proba(source, **options)
+        some = scored.filter("id = 7")
+        return scored.sql_query(), column(some, "i"), column(scored), matrix(scored), matrix(some)
+
+    (_, *expected), metrics = answers(), model.evaluate(source).metrics
+    force(monkeypatch, shape)
+    monkeypatch.setattr("nbsql.scoring.shapes._MUCH_WORK", 0)
+    monkeypatch.setattr("nbsql.scoring.shapes._FEATURES_PER_LANE", 1)
+    query, *found = answers()
+    assert "POSITIONAL" in query
+    assert found[:2] == expected[:2]
+    same(np.vstack(found[2:]), np.vstack(expected[2:]))
+    assert model.evaluate(source).metrics == pytest.approx(metrics)
 
 
 @pytest.mark.parametrize("closed", ["right", "left"])
@@ -188,3 +222,17 @@ def test_a_word_is_present_once_in_a_text_of_any_length(con, words):
     texts = [" ".join(["spam", "eggs", "spam"] * words), "ham"]
     fit(con, rows(x=texts, y="ab"), kinds={"x": Text("bernoulli")})
     assert set(counts(con).values()) == {1}
+
+
+def test_a_level_or_a_column_that_looks_like_a_working_one_stays_text(con):
+    odd = 'a "b" (lambda'
+    table = rows(**{odd: ["r.nb__scores", ") lambda '", "r.nb__top"]}, y="abc")
+    model = fit(con, store(con, "t", table))
+    scalar = con.sql("SELECT nb_m.classify(r) AS prediction FROM t r")
+    assert column(scalar) == column(model.predict("t")) == ["a", "b", "c"]
+
+
+def test_a_scalar_macro_of_a_model_that_learnt_only_its_priors(con):
+    fit(con, store(con, "t", rows(x=[np.nan] * 3, y="aab")), kinds={"x": "gaussian"})
+    found = con.sql("SELECT nb_m.classify(r), nb_m.probability(r, (SELECT 'a')) FROM t r")
+    assert found.fetchall() == [("a", pytest.approx(2 / 3))] * 3

@@ -892,7 +892,7 @@ WITH
     FROM nb__judged
 )
 SELECT
-    metric, first, other, difference, list_avg(list_transform(range(4000), lambda nb__i: exp(-z * z / (2 * sin((nb__i + 0.5) * pi() / 8000) ** 2)))) AS p_value,
+    metric, first, other, difference, list_avg(list_transform(range(4000), lambda nb__i: exp(z * z / (-2 * sin((nb__i + 0.5) * pi() / 8000) ** 2)))) AS p_value,
     CASE WHEN p_value >= 0.05 / 1 THEN 'within chance' WHEN (difference > 0) = (metric = 'accuracy') THEN 'better' ELSE 'worse' END AS verdict
 FROM (
     SELECT
@@ -1243,26 +1243,18 @@ $sql$));
 
 -- One row's class
 CREATE MACRO "classify"("nb__record", "min_probability" := NULL, "min_margin" := NULL, "costs" := NULL, "priors" := NULL, "positive" := NULL, "threshold" := NULL) AS
-list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(
+list_transform(list_transform(list_transform(list_transform(list_transform(
     [struct_pack(
-        nb__level_outlook := "nb__record"['outlook']::VARCHAR COLLATE C,
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
                     WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
-                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', "nb__record"['temp'], '''.')) END
-    )],
-    lambda r: struct_pack(
-        nb__number_temp := r.nb__number_temp,
-        nb__value_outlook := CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END
-    )),
-    lambda r: struct_pack(
-        nb__number_temp := r.nb__number_temp,
-        nb__value_outlook := r.nb__value_outlook,
+                    THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', "nb__record"['temp'], '''.')) END,
+        nb__value_outlook := CASE WHEN list_position(['rain', 'sunny'], ("nb__record"['outlook']::VARCHAR COLLATE C)) > 0 THEN ("nb__record"['outlook']::VARCHAR COLLATE C)
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(("nb__record"['outlook']::VARCHAR COLLATE C)))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], ("nb__record"['outlook']::VARCHAR COLLATE C)) END,
         nb__log_priors := CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
             WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
             ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END
-    )),
+    )],
     lambda r: struct_pack(
         nb__score_no := r.nb__log_priors[1]
             + CASE r.nb__value_outlook WHEN 'rain' THEN -1.0986122887e0 WHEN 'sunny' THEN -0.4054651081e0 ELSE 0 END
@@ -1272,14 +1264,9 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
             + CASE WHEN r.nb__number_temp IS NULL THEN 0 ELSE -ln(2 * pi() * 18.6666666667e0) / 2 - 0.5e0 / 18.6666666667e0 * (r.nb__number_temp - 72e0) * (r.nb__number_temp - 72e0) END
     )),
     lambda r: struct_pack(
-        nb__score_no := r.nb__score_no,
-        nb__score_yes := r.nb__score_yes,
-        nb__top := greatest(r.nb__score_no, r.nb__score_yes)
-    )),
-    lambda r: struct_pack(
-        nb__top := r.nb__top,
-        nb__odds_no := exp(r.nb__score_no - r.nb__top + 2048 - 2048),
-        nb__odds_yes := exp(r.nb__score_yes - r.nb__top + 2048 - 2048)
+        nb__top := greatest(r.nb__score_no, r.nb__score_yes),
+        nb__odds_no := exp(r.nb__score_no - (greatest(r.nb__score_no, r.nb__score_yes)) + 2048 - 2048),
+        nb__odds_yes := exp(r.nb__score_yes - (greatest(r.nb__score_no, r.nb__score_yes)) + 2048 - 2048)
     )),
     lambda r: struct_pack(
         nb__unnormalised := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END,
@@ -1310,29 +1297,19 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
 
 -- One row's probability of a class
 CREATE MACRO "probability"("nb__record", "nb__label", "priors" := NULL) AS
-list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(list_transform(
+list_transform(list_transform(list_transform(
     [struct_pack(
-        nb__level_outlook := "nb__record"['outlook']::VARCHAR COLLATE C,
         nb__number_temp := CASE WHEN isfinite(try_cast("nb__record"['temp'] AS DOUBLE)) THEN try_cast("nb__record"['temp'] AS DOUBLE)
                     WHEN try_cast("nb__record"['temp'] AS DOUBLE) IS NULL AND NOT (list_position('[NULL, "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]'::VARCHAR[],
         lower(trim("nb__record"['temp']::VARCHAR, e' \t')) COLLATE C) NOTNULL)
                     THEN error(concat('nbsql: Column ''', 'temp', ''' must hold a number, not ''', "nb__record"['temp'], '''.')) END,
-        nb__positive := "nb__label"
-    )],
-    lambda r: struct_pack(
-        nb__number_temp := r.nb__number_temp,
-        nb__positive := r.nb__positive,
-        nb__value_outlook := CASE WHEN list_position(['rain', 'sunny'], r.nb__level_outlook) > 0 THEN r.nb__level_outlook
-            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(r.nb__level_outlook))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], r.nb__level_outlook) END
-    )),
-    lambda r: struct_pack(
-        nb__number_temp := r.nb__number_temp,
-        nb__positive := r.nb__positive,
-        nb__value_outlook := r.nb__value_outlook,
+        nb__positive := "nb__label",
+        nb__value_outlook := CASE WHEN list_position(['rain', 'sunny'], ("nb__record"['outlook']::VARCHAR COLLATE C)) > 0 THEN ("nb__record"['outlook']::VARCHAR COLLATE C)
+            ELSE coalesce((['rain', 'sunny'])[list_position(['rain', 'sunny'], translate(lower(trim(nfc_normalize(("nb__record"['outlook']::VARCHAR COLLATE C)))), '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' || chr(160), '0123456789abcdefghijklmnopqrstuvwxyz ') COLLATE C)], ("nb__record"['outlook']::VARCHAR COLLATE C)) END,
         nb__log_priors := CASE WHEN "priors" IS NULL THEN '[-0.6931471806, -0.6931471806]'::DOUBLE[]
             WHEN cardinality("priors"::MAP(VARCHAR, DOUBLE)) <> 2 OR list_min(map_values("priors"::MAP(VARCHAR, DOUBLE))) < 0 OR abs(list_sum(map_values("priors"::MAP(VARCHAR, DOUBLE))) - 1) > 1e-6 THEN error('nbsql: priors must give every class a probability, and sum to 1.')
             ELSE list_transform(list_select(map_values("priors"::MAP(VARCHAR, DOUBLE)), list_grade_up(list_transform(map_keys("priors"::MAP(VARCHAR, DOUBLE)), lambda nb__key: coalesce(list_position((['no', 'yes']), try_cast(nb__key AS VARCHAR) COLLATE C), error(concat('nbsql: priors names ''', nb__key, ''', which is not a class.')))), 'ASC')), lambda nb__prior: CASE WHEN nb__prior > 0 THEN ln(nb__prior) ELSE -1e+200 END) END
-    )),
+    )],
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
         nb__score_no := r.nb__log_priors[1]
@@ -1344,24 +1321,14 @@ list_transform(list_transform(list_transform(list_transform(list_transform(list_
     )),
     lambda r: struct_pack(
         nb__positive := r.nb__positive,
-        nb__score_no := r.nb__score_no,
-        nb__score_yes := r.nb__score_yes,
-        nb__top := greatest(r.nb__score_no, r.nb__score_yes)
+        nb__top := greatest(r.nb__score_no, r.nb__score_yes),
+        nb__odds_no := exp(r.nb__score_no - (greatest(r.nb__score_no, r.nb__score_yes)) + 2048 - 2048),
+        nb__odds_yes := exp(r.nb__score_yes - (greatest(r.nb__score_no, r.nb__score_yes)) + 2048 - 2048)
     )),
-    lambda r: struct_pack(
-        nb__positive := r.nb__positive,
-        nb__top := r.nb__top,
-        nb__odds_no := exp(r.nb__score_no - r.nb__top + 2048 - 2048),
-        nb__odds_yes := exp(r.nb__score_yes - r.nb__top + 2048 - 2048)
-    )),
-    lambda r: struct_pack(
-        nb__positive := r.nb__positive,
-        nb__unnormalised := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END,
-        nb__total := CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
-            + r.nb__odds_yes END
-    )),
-    lambda r: CASE WHEN r.nb__positive IS NULL THEN 1 / r.nb__total
-            ELSE r.nb__unnormalised[coalesce(list_position((['no', 'yes']), try_cast(r.nb__positive AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', r.nb__positive, ''', which is not a class.')))] / r.nb__total END)[1];
+    lambda r: CASE WHEN r.nb__positive IS NULL THEN 1 / (CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+        + r.nb__odds_yes END)
+            ELSE (CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN [r.nb__odds_no, r.nb__odds_yes] END)[coalesce(list_position((['no', 'yes']), try_cast(r.nb__positive AS VARCHAR) COLLATE C), error(concat('nbsql: positive names ''', r.nb__positive, ''', which is not a class.')))] / (CASE WHEN r.nb__top BETWEEN -1e150 AND 1e300 THEN r.nb__odds_no
+        + r.nb__odds_yes END) END)[1];
 
 SET search_path = getvariable('nb__search_path');
 RESET VARIABLE nb__search_path;
