@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbsql.kinds.terms import Fork, Route
 from nbsql.sql import Sql, Template
@@ -13,6 +13,8 @@ _sql = Template("kinds/binned")
 
 _MOST_FLAT_LIMITS = 7
 _MOST_LIMITS_PER_SLOT = 3
+_SLOTS_PER_LIMIT = (2, 3, 5, 8)
+_SLOTS_PER_COMPARISON = 400
 
 
 def bin_number(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql] = Sql) -> Sql:
@@ -23,16 +25,33 @@ def bin_number(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql] 
     """
     if len(limits) <= _MOST_FLAT_LIMITS:
         return _sql.compare_each(number, limits)
-    for slots in (2 * len(limits), 8 * len(limits)):
-        density = slots / (limits[-1] - limits[0])
-        slot_of = [math.floor((limit - limits[0]) * density) for limit in limits]
-        crowd = max(Counter(slot_of).values())
-        if crowd <= (1 if slots < 8 * len(limits) else _MOST_LIMITS_PER_SLOT):
-            first_bins = [bisect_left(slot_of, slot) + 1 for slot in range(slots + 1)]
-            padded = [*limits, *[math.inf] * crowd]
-            first = name(_sql.jump(number, limits[0], limits[-1], density, first_bins))
-            return _sql.compare_from(number, first, padded, crowd)
-    return _bisect(number, limits, 1)
+    ways = [_slots(limits, per_limit * len(limits)) for per_limit in _SLOTS_PER_LIMIT]
+    slots, crowd, density, slot_of = min(ways, key=lambda way: way.cost)
+    if crowd > _MOST_LIMITS_PER_SLOT:
+        return _bisect(number, limits, 1)
+    first_bins = [bisect_left(slot_of, slot) + 1 for slot in range(slots + 1)]
+    first = name(_sql.jump(number, limits[0], limits[-1], density, first_bins))
+    return _sql.compare_from(number, first, [*limits, *[math.inf] * crowd], crowd)
+
+
+class _Slots(NamedTuple):
+    """The range of some limits in equal parts, of which the fullest holds a `crowd` of them."""
+
+    slots: int
+    crowd: int
+    density: float
+    slot_of: list[int]
+
+    @property
+    def cost(self) -> tuple[bool, int]:
+        """DuckDB rebuilds the list of slots for every 2,048 rows."""
+        return self.crowd > _MOST_LIMITS_PER_SLOT, self.slots + _SLOTS_PER_COMPARISON * self.crowd
+
+
+def _slots(limits: Sequence[float], slots: int) -> _Slots:
+    density = slots / (limits[-1] - limits[0])
+    slot_of = [math.floor((limit - limits[0]) * density) for limit in limits]
+    return _Slots(slots, max(Counter(slot_of).values()), density, slot_of)
 
 
 def bin_route(number: Sql, limits: Sequence[float]) -> Route:

@@ -84,6 +84,12 @@ def known_level(cast: Cast, scope: Scope) -> Sql:
 
 def known_index(cast: Cast, table: LogProbabilities) -> tuple[Sql, list[str | None]]:
     """A cell's position among its column's levels and a gap, or one more; and those."""
+    if cast not in table.indexes:
+        table.indexes[cast] = _index(cast, table)
+    return table.indexes[cast]
+
+
+def _index(cast: Cast, table: LogProbabilities) -> tuple[Sql, list[str | None]]:
     column, text, levels = cast.column, cast.ref, _levels(table)
     positions = {level: number for number, level in enumerate([*levels, None], 1)}
     aliases = {alias: positions[level] for alias, level in _aliases(column, table).items()}

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from itertools import count
+from operator import add, sub
 from typing import Any
 
 from nbsql.data import Cast
@@ -77,27 +78,28 @@ class Rules(Discrete):
     ) -> Iterator[tuple[str, int, ByClass]]:
         """Each answer gives its column ln P(that answer | the answers before it, class)."""
         rows, names = table.rows or {}, self.value_order(feature.columns)
-        leaves = [
-            (name, path) for name, path in zip(names, self._paths, strict=True) if name in rows
-        ]
-        below: dict[tuple[bool, ...], list[ByClass]] = {}
-        for name, path in leaves:
-            for depth in range(1, len(path) + 1):
-                below.setdefault(_turns(path[:depth]), []).append(rows[name])
-        log_p = {
-            turns: list(map(_log_sum, zip(*each, strict=True))) for turns, each in below.items()
-        }
-        for name, path in leaves:
-            shares: dict[int, ByClass] = {}
-            before = nothing = [0.0] * len(rows[name])
-            for depth, answer in enumerate(path, 1):
-                after, column = log_p[_turns(path[:depth])], answer.question.column
-                steps = zip(shares.get(column, nothing), before, after, strict=True)
-                shares[column], before = [share + new - old for share, old, new in steps], after
-            yield from ((name, column, share) for column, share in shares.items())
+        leaves = iter(names)
+
+        def below(split: Split | None) -> tuple[ByClass, list[tuple[str, dict[int, ByClass]]]]:
+            """ln P(reaching it | class), and each leaf's shares of the answers from there on."""
+            if not split:
+                name = next(leaves)
+                return rows.get(name, ()), [(name, {})] if name in rows else []
+            sides = [side for side in (below(split.yes), below(split.no)) if side[1]]
+            whole = list(map(_log_sum, zip(*(log_ps for log_ps, _ in sides), strict=True)))
+            start = nothing if split is self.tree else whole
+            for log_ps, found in sides:
+                step = list(map(sub, log_ps, start))
+                for _, own in found:
+                    own[split.column] = list(map(add, own.get(split.column, nothing), step))
+            return whole, [leaf for _, found in sides for leaf in found]
+
+        nothing = [0.0] * len(next(iter(rows.values()), ()))
+        return ((name, *share) for name, own in below(self.tree)[1] for share in own.items())
 
     def settings(self) -> dict[str, Any]:
-        return asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None})
+        own = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {k: v for k, v in own.items() if v is not None} | {"tree": self.tree.settings()}
 
     def value_order(self, columns: Sequence[Column]) -> list[str]:
         if (key := tuple(columns)) not in self._names:
@@ -183,10 +185,6 @@ def _nested_cases(node: Fork | int) -> Sql:
     return _sql.branch_by_index(
         node.cell, chosen, len(node.known) - (node.missing is None), yes, no
     )
-
-
-def _turns(path: Sequence[Answer]) -> tuple[bool, ...]:
-    return tuple(answer.said_yes for answer in path)
 
 
 def _log_sum(logs: Sequence[float]) -> float:

@@ -50,6 +50,11 @@ class Split(Question):
         for branch in filter(None, (self.yes, self.no)):
             yield from branch.splits()
 
+    def settings(self) -> dict[str, Any]:
+        """As plain data, without what is None."""
+        given = ((name, value) for name, value in vars(self).items() if value is not None)
+        return {name: v.settings() if isinstance(v, Split) else v for name, v in given}
+
     def without_gaps_in(self, columns: Collection[int]) -> "Split":
         yes, no = (branch and branch.without_gaps_in(columns) for branch in (self.yes, self.no))
         missing = None if self.column in columns else self.missing

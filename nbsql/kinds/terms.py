@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from nbsql.data import Variable
+from nbsql.data import Cast, Variable
 from nbsql.kinds.aggregates import Amount, Bag, Measurement
 from nbsql.sql import Sql
 from nbsql.sql.columns import fresh_name
@@ -29,6 +30,11 @@ class LogProbabilities:
     idf: Mapping[str | None, float] = field(default_factory=dict)
     spellings: Mapping[str, str] = field(default_factory=dict)
     """Levels by their plain spelling."""
+
+    @cached_property
+    def indexes(self) -> dict[Cast, tuple[Sql, list[str | None]]]:
+        """What `known_index` has written, since every rule on the column asks again."""
+        return {}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from nbsql.kinds import Feature
 from nbsql.kinds.aggregates import Bag
@@ -33,6 +33,7 @@ _NUMBERS_PER_BLOCK = 24
 _MOST_WIDE_CLASSES = 256
 _MOST_FILLER_NUMBERS = 20_000_000
 _MOST_NUMBERS_PER_PAIR = 12
+_CLASSES_PER_SLICE = 320
 
 # With few rows for each stored pair, it pays to tokenise twice and arrange only their terms.
 _ROWS_PER_PAIR_TO_RESTRICT = 0.005
@@ -43,6 +44,7 @@ _FEATURES_PER_LANE = 24
 _MOST_LANES = 8
 _MOST_LANE_SCORES = 50_000_000
 _LEAST_CLASSES_TO_SPREAD = 16
+_LEAST_ROWS_TO_SPREAD_RULES = 150_000
 _MUCH_WORK = 16_000_000
 
 
@@ -59,7 +61,8 @@ class Shape:
     def key(self) -> Hashable:
         """All that the steps of a model's sum depend on here."""
         sizes = self._at_most(1), self._at_most(FEW_ROWS), self._is_much
-        return self.purpose, self.is_relative, sizes
+        large: Any = [self.scorer.numbers[name] for name in sorted(self.scorer.large)]
+        return self.purpose, self.is_relative, sizes, tuple(map(self.most_rows_to_restrict, large))
 
     @property
     def walks(self) -> bool:
@@ -78,6 +81,8 @@ class Shape:
     def spreads_rows(self) -> bool:
         """Whether there is so much arithmetic per cell that using all threads pays for a sort."""
         is_heavy = len(self.scorer.classes) >= _LEAST_CLASSES_TO_SPREAD and self._is_much
+        if self.row_groups == 1 and not self._at_most(_LEAST_ROWS_TO_SPREAD_RULES):
+            is_heavy |= any(feature.kind.is_interaction for feature in self.scorer.weighed)
         return is_heavy and self._at_most(MOST_ROWS_IN_ONE_GROUP)
 
     @property
@@ -94,6 +99,12 @@ class Shape:
             return ()
         joins = self.scorer.large or any(f.kind.counts_terms(f.columns) for f in features)
         return () if joins else lanes
+
+    @property
+    def slices(self) -> int:
+        """In how many parts joined rows go on, so that their lists of scores stay small."""
+        is_one = self.is_correlated or self.is_for_people or self._at_most(1)
+        return 1 if is_one else math.ceil(len(self.scorer.classes) / _CLASSES_PER_SLICE)
 
     def joins(self, feature: Feature, term: Term) -> bool:
         """Whether the term takes the joined rendering, or else the inlined one."""
@@ -115,8 +126,9 @@ class Shape:
 
     def most_rows_to_restrict(self, vocabulary: LogProbabilities) -> int:
         """A correlated query runs for each row, so its vocabulary must not depend on the rows."""
+        most = int(vocabulary.pairs * _ROWS_PER_PAIR_TO_RESTRICT)
         restricts = vocabulary.pairs >= _LEAST_PAIRS_TO_RESTRICT and not self.is_correlated
-        return int(vocabulary.pairs * _ROWS_PER_PAIR_TO_RESTRICT) if restricts else 0
+        return most if restricts and (self.rows or 0) <= most else 0
 
     def writes_out(self, terms: Terms) -> bool:
         """Whether inlined terms are written out for each class, or else multiplied as matrices."""

@@ -49,5 +49,5 @@ def sum_terms(shape: Shape, feature: Feature, bag: Bag, rows: Sql, label: str) -
         return Sums(ctes, join, name("sums"))
     ctes = _sparse.sums(by_value, bag, rows, table.defaults, name, correlated)
     lifts = Variable(f"lifts{label}", _sparse.lifts(name))
-    scores = _sparse.scores(table.defaults, lifts.ref, name)
+    scores = _sparse.scores(lifts.ref, name)
     return Sums(ctes, join, scores, lifts, _sparse.cross_join(name))

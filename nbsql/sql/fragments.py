@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -25,6 +26,7 @@ def identifier(*parts: str) -> Sql:
     return Sql(".".join('"' + part.replace('"', '""') + '"' for part in parts))
 
 
+@lru_cache(1 << 14)
 def working_name(label: str) -> Sql:
     """The name of a working column or step, in quotes only if it needs them."""
     name = RESERVED_PREFIX + label
@@ -39,23 +41,25 @@ def literal(value: Any) -> Sql:
         return Sql("NULL")
     if isinstance(value, bool):
         return Sql("true" if value else "false")
-    if isinstance(value, Integral):
-        return Sql(value)
     if isinstance(value, float):
         digits = repr(float(value))
         if not math.isfinite(value):
             return Sql(f"'{digits}'::DOUBLE")
         # Without an exponent it would be a DECIMAL.
         return Sql(digits if "e" in digits else f"{digits.removesuffix('.0')}e0")
+    if isinstance(value, str):
+        text = value.replace("'", "''")
+        if "\0" in text:
+            return Sql("('" + text.replace("\0", "' || chr(0) || '") + "')")
+        return Sql(f"'{text}'")
+    if isinstance(value, int | Integral):
+        return Sql(value)
     if isinstance(value, Mapping):
         entries = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
         return Sql(f"MAP {{{', '.join(entries)}}}")
     if isinstance(value, list | tuple):
         return Sql(f"[{joined(map(literal, value))}]")
-    text = str(value).replace("'", "''")
-    if "\0" in text:
-        return Sql("('" + text.replace("\0", "' || chr(0) || '") + "')")
-    return Sql(f"'{text}'")
+    return literal(str(value))
 
 
 def doubles(values: Sequence[float | None]) -> Sql:

@@ -81,11 +81,9 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
     given = {column.name: column for column in rows.columns}
     columns = [given[column.name] for column in reading.columns]
     extras = [column for column in reading.ids if column not in reading.columns]
-    numbered = rows.with_row_numbers()
-    distinct = _contenders(numbered, classes, columns, boosts * size / rows.size)
-    query = _sql.draw(
-        numbered.relation, distinct, columns + extras, boosts, reading.texts, size, _MOST_TEXT_BYTES
-    )
+    kept, rates = columns + extras, boosts * size / rows.size
+    among, distinct = _contenders(rows.with_row_numbers(), classes, columns, kept, rates)
+    query = _sql.draw(among, distinct, kept, boosts, reading.texts, size, _MOST_TEXT_BYTES)
     table = rows.session.scratch("drawn", query)
     drawn = replace(rows, relation=table, columns=(*columns, *extras), numbered=True)
     read = {cast.column.name for cast in reading.casts}
@@ -116,22 +114,26 @@ def draw_rows(rows: WeightedRows, classes: Classes, reading: Reading) -> Draw:
     )
 
 
-def _contenders(rows: WeightedRows, classes: Classes, columns: list[Column], rates: Floats) -> Sql:
-    """The distinct rows that have a chance, if each class is drawn at about these `rates`.
+def _contenders(
+    rows: WeightedRows, classes: Classes, columns: list[Column], kept: list[Column], rates: Floats
+) -> tuple[Sql, Sql]:
+    """The rows that have a chance if each class is drawn at about these `rates`; the distinct ones.
 
     Only a row with many copies can be drawn from far down the order of u. So the top of that order
     is enough, unless it shows such rows, or lacks weight that must then belong to one.
     """
     reach = np.minimum(2 * _FEW_COPIES * rates, 1)
     if not rows.weighted and reach.min() <= _MOST_REACH:
-        query = _sql.distinct(rows.relation, columns, classes.relation, reach)
-        top = rows.session.scratch("contenders", query)
+        query = _sql.within_reach(rows.relation, columns, kept, classes.relation, reach)
+        among = rows.session.scratch("contenders", query)
+        top = rows.session.scratch("distinct", _sql.distinct(among))
         sums, heaviest = fetch_arrays(rows.session, _sql.weights_by_class(top)).values()
         expected = rows.size * reach * classes.shares
         least = expected - _STANDARD_ERRORS * np.sqrt(expected)
         if len(sums) == len(classes) and heaviest.max() <= _FEW_COPIES and (sums >= least).all():
-            return top
-    return _sql.distinct(rows.relation, columns, classes.relation, np.ones(len(classes)))
+            return among, top
+    every = _sql.within_reach(rows.relation, columns, (), classes.relation, np.ones(len(classes)))
+    return rows.relation, _sql.distinct(every)
 
 
 def fetch_arrays(session: Session, query: Sql) -> dict[str, Any]:

@@ -29,8 +29,8 @@
     FROM {{ vocabulary }} JOIN (SELECT DISTINCT id FROM {{ name("matched") }}) USING (id)
     WHERE {{ is_common }}
 ), {{ name("matrix") }} AS (
-    SELECT list_transform(range(1, {{ defaults | length + 1 }}), lambda c: list_transform(rows, lambda row: coalesce(row[c], 0))) AS {{ name("matrix") }}
-    FROM (SELECT coalesce(list({{ spread_out(sql("lifts")) }} ORDER BY place ASC), []) AS rows FROM {{ name("common") }})
+    SELECT list_transform({{ defaults | doubles }}, lambda log_p, c: {'log_p': log_p, 'lifts': list_transform(rows, lambda row: coalesce(row[c + 1], 0))}) AS {{ name("matrix") }}
+    FROM (SELECT coalesce(list({{ spread_out(runs(sql("lifts"))) }} ORDER BY place ASC), []) AS rows FROM {{ name("common") }})
 ), {{ name("summed") }} AS (
     WITH by_row AS (
         SELECT
@@ -49,7 +49,7 @@
     )
     SELECT
         nb__row, base AS {{ name("base") }}, total AS {{ name("total") }}, length AS {{ name("length") }},
-        places AS {{ name("places") }}, amounts AS {{ name("amounts") }}, rare AS {{ name("rare") }}
+        coalesce(places, []) AS {{ name("places") }}, coalesce(amounts, []) AS {{ name("amounts") }}, {{ runs(sql("rare")) | indent(8) }} AS {{ name("rare") }}
     FROM by_row
     LEFT JOIN (SELECT nb__row, list({'class_index': class_index, 'lift': lift}) AS rare FROM by_class GROUP BY nb__row) USING (nb__row)
 )
@@ -57,16 +57,23 @@
 
 {% macro lifts(name) %} {{ spread_out(name("rare")) }} {% endmacro %}
 
+{# Each row finds one match. But as that is no equality, DuckDB hands on 2,048 rows in so many
+   slices, whose lists of scores fit in the processor's cache. #}
+{% macro slices(count) %} JOIN range({{ count }}) AS nb__slices(nb__slice) ON (nb__row + nb__slice) % {{ count }} = 0 {% endmacro %}
+
 {% macro cross_join(name) %} CROSS JOIN {{ name("matrix") }} {% endmacro %}
 
-{% macro scores(defaults, lifts, name) %}
-list_transform({{ defaults | doubles }}, lambda nb__default, nb__c: (
-    {{ name("base") }} + {{ name("total") }} * nb__default + coalesce({{ lifts }}[nb__c], 0)
-    + list_dot_product(list_select({{ name("matrix") }}[nb__c], coalesce({{ name("places") }}, [])), coalesce({{ name("amounts") }}, []))) / {{ name("length") }})
+{% macro scores(lifts, name) %}
+list_transform({{ name("matrix") }}, lambda nb__own, nb__c: (
+    {{ name("base") }} + {{ name("total") }} * nb__own.log_p + coalesce({{ lifts }}[nb__c + 1], 0)
+    + list_dot_product(list_transform({{ name("places") }}, lambda nb__place: nb__own.lifts[nb__place]), {{ name("amounts") }})) / {{ name("length") }})
 {% endmacro %}
 
-{# Lifts as a list by class: each lift, after as many zeros as it is ahead of the one before. #}
-{% macro spread_out(lifts) %}
-list_transform([list_sort({{ lifts }}, 'ASC')], lambda nb__sorted: flatten(list_transform(nb__sorted, lambda nb__pair, nb__i:
-    list_append(list_resize([]::DOUBLE[], nb__pair.class_index - coalesce(nb__sorted[nb__i - 1].class_index, 0) - 1, 0), nb__pair.lift))))[1]
+{# Lifts in the order of their classes, after one for class 0. Each says how far off the next is. #}
+{% macro runs(lifts) %}
+list_transform([list_sort(list_prepend({'class_index': 0, 'lift': 0e0}, {{ lifts }}), 'ASC')], lambda nb__sorted: list_transform(nb__sorted, lambda nb__pair, nb__i:
+    {'lift': nb__pair.lift, 'length': coalesce(nb__sorted[nb__i + 1].class_index - nb__pair.class_index, 1)}))[1]
 {% endmacro %}
+
+{# A list by class, from class 0, with zeros between the lifts. #}
+{% macro spread_out(runs) %} flatten(list_transform({{ runs }}, lambda nb__run: list_resize([nb__run.lift], nb__run.length, 0))) {% endmacro %}

@@ -13,20 +13,26 @@ nullif({{ column.name | name }}, 'nan'::{{ sql("FLOAT" if column.type == "FLOAT"
 {% endif %}
 {% endmacro %}
 
-{# The distinct rows, each with a uniform number u that follows its content. Only those whose u is
-   under their class's `reach` are grouped, since grouping is the slow part. #}
-{% macro distinct(rows, columns, class_indexes, reach) %}
+{# The rows, each with a uniform number u that follows its content, if that is under their class's `reach`. #}
+{% macro within_reach(rows, columns, kept, class_indexes, reach) %}
 (
-    SELECT nb__content, any_value(nb__u) AS nb__u, any_value(nb__index) AS nb__index, min(nb__row) AS nb__row, sum(nb__weight)::DOUBLE AS nb__weight
     FROM (
         SELECT
-            nb__row, nb__weight, nb__index,
+            nb__row, nb__weight, nb__class, nb__index, {% for column in kept %}{{ column.name | name }}, {% endfor %}
+
             hash(nb__class{% for column in columns %}, {{ content(column) }}{% endfor %}) AS nb__content,
             ((hash(nb__content) >> 11)::DOUBLE + 1) / 9007199254740992 AS nb__u
         FROM {{ rows }} AS nb__rows
         JOIN (SELECT class AS nb__class, class_index AS nb__index FROM {{ class_indexes }}) USING (nb__class)
     )
     WHERE nb__u <= ({{ reach | doubles }})[nb__index]
+)
+{% endmacro %}
+
+{% macro distinct(rows) %}
+(
+    SELECT nb__content, any_value(nb__u) AS nb__u, any_value(nb__index) AS nb__index, min(nb__row) AS nb__row, sum(nb__weight)::DOUBLE AS nb__weight
+    FROM {{ rows }}
     GROUP BY nb__content
 )
 {% endmacro %}
