@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nbsql.cells.notation import Notation
 from nbsql.sql import Column, Sql, Template
+from nbsql.sql.fragments import texts
 
 _sql = Template("cells/parsing")
 
@@ -13,6 +14,8 @@ MARKERS = (
     *("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
 )
 """What stands for a missing number or time, in any letter case."""
+
+_USUAL = texts([None, *MARKERS])
 
 _HALF_DAY = r"\pZ?[ap]\.?m\.?"
 _CLOCK = rf"\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?:{_HALF_DAY})?|\d\d?{_HALF_DAY}"
@@ -49,7 +52,7 @@ def as_time(cell: Sql, trained: Column, given: Column | None) -> Sql:
 
 def is_marker(text: Sql, markers: Sequence[str] | None = None) -> Sql:
     """Whether the text is one of these markers, or else of the usual ones."""
-    return _sql.is_marker(text, markers or MARKERS, markers is None)
+    return _sql.is_marker(text, texts([None, *markers]) if markers else _USUAL, markers is None)
 
 
 def amount(text: Sql, decimal: str, units: str, minus: str = "") -> Sql:

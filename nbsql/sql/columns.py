@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from itertools import count
 from typing import Literal
 
@@ -36,12 +36,17 @@ class Column:
     notation: str = field(default="", compare=False)
     """How a file spelt its numbers or times. A model stores it; `nbsql.cells` gives it meaning."""
 
-    @cached_property
+    @property
     def family(self) -> Family:
-        for family, pattern in FAMILIES.items():
-            if re.fullmatch(pattern, self.type, re.DOTALL):
-                return family
-        return "other"
+        return _family(self.type)
+
+
+@lru_cache(256)
+def _family(type: str) -> Family:
+    matching = (
+        each for each, pattern in FAMILIES.items() if re.fullmatch(pattern, type, re.DOTALL)
+    )
+    return next(matching, "other")
 
 
 def fold_case(name: str) -> bytes:

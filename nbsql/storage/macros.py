@@ -31,6 +31,9 @@ TABLE_MACROS = (
     *("compare", "drift", "importance"),
 )
 
+# With more, parsing is much of a fit, and little of a prediction.
+_MOST_COLUMNS_TO_PARSE = 100
+
 _DECIDING = ("min_probability", "min_margin", "costs", "priors")
 _CHOOSING = (*_DECIDING, "positive", "threshold")
 _REASONS = ("reasons", "against", "positive")
@@ -47,7 +50,8 @@ def macro_statements(schema: ModelSchema, plan: Plan, scorer: Scorer) -> list[Sq
 
     def predicting(name: str, purpose: str, options: Sequence[str], outputs: Outputs) -> Sql:
         # The one that is called most is parsed once, and not for each call.
-        own_rows = replace(rows, defers=name != "predict")
+        is_wide = len(scorer.columns) > _MOST_COLUMNS_TO_PARSE
+        own_rows = replace(rows, defers=name != "predict" or is_wide)
         scoring = replace(for_tables, rows=own_rows, decision=_decision(options))
         return table(name, purpose, options, prediction_query(scoring, outputs))
 

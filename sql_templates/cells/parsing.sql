@@ -5,7 +5,7 @@
 
 {# NULL is one too. DuckDB would turn list_contains into a join, which loses the rows' order. #}
 {% macro is_marker(text, markers, any_case) %}
-(list_position({{ ([none] + markers | list) | texts }},
+(list_position({{ markers }},
                 {% if any_case %}lower{% endif %}(trim({{ text }}, e' \t')) COLLATE C) NOTNULL)
 {% endmacro %}
 

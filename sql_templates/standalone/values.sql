@@ -15,7 +15,7 @@
 {% set cell, name, is_gap = sql("cell"), sql("name"), sql("nb__is_gap(cell)") %}
 {% set moment %}CASE WHEN type = 'TIME' THEN {{ on_day_one(sql("try_cast(cell AS TIME)")) }} ELSE nb__iso_time(cell) END{% endset %}
 CREATE OR REPLACE MACRO nb__is_gap(cell) AS
-{{ is_marker(cell, rules.markers, true) }};
+{{ is_marker(cell, ([none] + rules.markers | list) | texts, true) }};
 
 CREATE OR REPLACE MACRO nb__iso_time(cell) AS
 {{ iso(cell) }};
