@@ -28,6 +28,7 @@ _MOST_AGGREGATED_COLUMNS = 500
 
 # The branches of a union run side by side, even over a file with one row group.
 _COLUMNS_PER_LANE = 50
+_QUERIES_AT_ONCE = 4
 
 # Below this many rows, setting up hash tables costs more than unpivoting.
 _FEW_ROWS = 20_000
@@ -56,8 +57,8 @@ def count(
     ]
     counts = session.scratch("counts", _sql.no_counts(classes))
     moments = session.scratch("moments", _moments.empty(classes))
-    for query in queries:
-        session.run(_sql.insert(counts, [query]))
+    for batch_of_queries in batches(queries, _QUERIES_AT_ONCE if _is_small(rows) else 1):
+        session.run(_sql.insert(counts, batch_of_queries))
     for batch in batches(_only(asked, Measurement), _MOST_AGGREGATED_COLUMNS):
         _count_moments(rows, batch, moments)
     return Statistics(classes, counts, moments, idf)
@@ -91,6 +92,11 @@ def _lanes(rows: WeightedRows, batch: Asked[T]) -> list[Asked[T]]:
 
 def _read(rows: WeightedRows, batch: Asked[T]) -> Sql:
     return rows.read(casts_of({feature.name: feature for feature, _ in batch}.values()))
+
+
+def _is_small(rows: WeightedRows) -> bool:
+    """Whether one thread may be all that can read them."""
+    return rows.size <= MOST_ROWS_IN_ONE_GROUP
 
 
 def _walks(rows: WeightedRows) -> bool:
@@ -158,7 +164,7 @@ def _terms(rows: WeightedRows, feature: Feature, bag: Bag, idf: Sql) -> Sql:
 
 def _rows_to_tokenise(rows: WeightedRows, feature: Feature, numbered: bool = False) -> Sql:
     relation = rows.read(feature.casts, numbered)
-    worthwhile = _LEAST_ROWS_TO_SPREAD <= rows.size <= MOST_ROWS_IN_ONE_GROUP
+    worthwhile = rows.size >= _LEAST_ROWS_TO_SPREAD and _is_small(rows)
     return _relations.spread_over_threads(relation) if worthwhile else relation
 
 
