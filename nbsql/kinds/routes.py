@@ -27,6 +27,11 @@ class Walk(NamedTuple):
         """A list of each route's leaf, given names for the cells and for each of the `forks`."""
         return _sql.leaves(cells, self.roots, self.depth, *forks)
 
+    def leaves_alone(self, cells: Sql) -> Sql:
+        """The same as one expression, which brings the forks with it."""
+        forks = list(map(_sql.fork, self.forks))
+        return _sql.with_forks(self.forks, self.leaves(cells, forks))
+
 
 def walk(routes: Sequence[Route]) -> Walk:
     forks = [fork for route in routes for fork in _forks(route.root)]

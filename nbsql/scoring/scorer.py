@@ -94,9 +94,12 @@ def _walked(terms: list[tuple[Feature, Term]], scope: Scope) -> list[tuple[Featu
     routed = {at: t for at, (_, t) in enumerate(terms) if isinstance(t, Lookup) and t.route}
     if routed:
         found = walk([term.route for term in routed.values() if term.route])
-        forks = [scope.hold("routed", *each) for each in found.forks.items()]
         cells = scope.define("combined", "asked", found.cells)
-        scope.leaves = scope.define("routed", "leaves", found.leaves(cells, forks))
+        if scope.holds:
+            leaves = found.leaves(cells, [scope.hold("routed", *e) for e in found.forks.items()])
+        else:
+            leaves = found.leaves_alone(cells)
+        scope.leaves = scope.define("routed", "leaves", leaves)
         for number, ((at, term), offset) in enumerate(
             zip(routed.items(), found.offsets, strict=False), 1
         ):

@@ -9,6 +9,17 @@ list_transform({{ roots | integers }}, lambda nb__root: -list_reduce(range({{ de
     ELSE {{ ways }}[{{ starts }}[nb__at] + coalesce(({{ cell }} > {{ edges }}[nb__at])::BIGINT, {{ cell }}::BIGINT, 2)] END, nb__root))
 {% endmacro %}
 
+{# Written where they are read, the lists would be built anew for every step of the walk. #}
+{% macro with_forks(forks, leaves) %}
+list_transform([{
+{% for name, constant in forks.items() %}
+    {{ name | value }}: {{ constant }}{{ sep(loop) }}
+{% endfor %}
+}], lambda nb__forks: {{ leaves }})[1]
+{% endmacro %}
+
+{% macro fork(name) %} nb__forks.{{ name | name }} {% endmacro %}
+
 {% macro cells(cells) %} [{{ cells | join }}]::DOUBLE[] {% endmacro %}
 
 {% macro code_of_index(index, codes) %} ({{ codes | integers }})[{{ index }}] {% endmacro %}
