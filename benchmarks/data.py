@@ -17,8 +17,13 @@ LEVELS = (2, 3, 5, 8, 12, 20, 50, 100, 300, 1000)
 _ROWS_PER_CHUNK = 1 << 20
 
 
-def table_file(rows: int, classes: int, levels: Sequence[int] = LEVELS, numbers: int = 10) -> str:
-    """String columns `s*` with the given numbers of levels, number columns `x*`, and `label`."""
+def table_file(
+    rows: int, classes: int, levels: Sequence[int] = LEVELS, numbers: int = 10, group: int = 0
+) -> str:
+    """String columns `s*` with the given numbers of levels, number columns `x*`, and `label`.
+
+    group: the rows in a row group, if not pyarrow's default.
+    """
     means = np.random.default_rng(0).normal(0, 0.25, (numbers, classes))
 
     def chunk(size: int, chance: np.random.Generator) -> pa.Table:
@@ -32,7 +37,8 @@ def table_file(rows: int, classes: int, levels: Sequence[int] = LEVELS, numbers:
             columns[f"x{index}"] = chance.normal(means[index][label], 1 + 0.3 * label / classes)
         return pa.table({**columns, "label": _named("class", classes).take(label)})
 
-    return _cached(f"table-{rows}-{classes}-{len(levels)}-{sum(levels)}-{numbers}", rows, chunk)
+    name = f"table-{rows}-{classes}-{len(levels)}-{sum(levels)}-{numbers}"
+    return _cached(f"{name}-{group}" if group else name, rows, chunk, group or _ROWS_PER_CHUNK)
 
 
 def text_file(rows: int, classes: int, words: int = 60, vocabulary: int = 50_000) -> str:
@@ -68,7 +74,7 @@ def _cached(
     name: str,
     rows: int,
     chunk: Callable[[int, np.random.Generator], pa.Table],
-    rows_per_chunk: int = _ROWS_PER_CHUNK,
+    rows_per_chunk: int,
 ) -> str:
     path = FOLDER / f"{name}.parquet"
     if not path.exists():

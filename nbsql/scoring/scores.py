@@ -21,7 +21,6 @@ from nbsql.sql import Sql, Template
 from nbsql.sql.fragments import total, working_name
 
 _joined = Template("scoring/joined")
-_sparse = Template("scoring/sparse")
 _lanes = Template("scoring/lanes")
 _inlined = Template("scoring/inlined")
 
@@ -86,7 +85,7 @@ class Scoring:
         ]
         summed = Input(_lanes.summed(rows.relation, rows.position, queries, scores))
         deciding = deciding_steps(classes, scores, self.decision, is_plain=False)
-        return as_ctes(summed, [*[Step("read", self.extra)] * bool(self.extra), *deciding])
+        return as_ctes(summed, [Step("read", self.extra), *deciding] if self.extra else deciding)
 
     def _lane(self, own: Sequence[Feature]) -> Sql:
         # The others stay, with no weight, since a rule finds its levels among theirs.
@@ -133,7 +132,7 @@ class Scoring:
         return [
             *steps_of(scope, "given"),
             *steps,
-            *_joining_steps(found, steps_of(scope, "looked_up"), shape.slices),
+            *_joining_steps(found, steps_of(scope, "looked_up")),
             *steps_of(scope, "gathered"),
             Step("scored", scores),
         ]
@@ -147,7 +146,7 @@ class Scoring:
         return Sums(_joined.sums(ctes), join, working_name("sums"))
 
 
-def _joining_steps(found: dict[str, Sums], looked_up: list[Step], slices: int) -> list[Step]:
+def _joining_steps(found: dict[str, Sums], looked_up: list[Step]) -> list[Step]:
     if not found:
         return looked_up
     sums = list(found.values())
@@ -156,8 +155,7 @@ def _joining_steps(found: dict[str, Sums], looked_up: list[Step], slices: int) -
     variables += [variable for step in looked_up for variable in step.variables]
     held = [constant for step in looked_up for constant in step.held]
     last_joins = [each.last_join for each in sums if each.last_join]
-    joins = [*(each.join for each in sums), *([_sparse.slices(slices)] if slices > 1 else [])]
     return [
-        Step("joined", unpacked, [each.ctes for each in sums], joins),
+        Step("joined", unpacked, [each.ctes for each in sums], [each.join for each in sums]),
         Step("looked_up", variables, joins=last_joins, held=held),
     ]

@@ -33,7 +33,6 @@ _NUMBERS_PER_BLOCK = 24
 _MOST_WIDE_CLASSES = 256
 _MOST_FILLER_NUMBERS = 20_000_000
 _MOST_NUMBERS_PER_PAIR = 12
-_CLASSES_PER_SLICE = 320
 
 # With few rows for each stored pair, it pays to tokenise twice and arrange only their terms.
 _ROWS_PER_PAIR_TO_RESTRICT = 0.005
@@ -91,20 +90,12 @@ class Shape:
         features = self.scorer.weighed
         size = max(_FEATURES_PER_LANE, math.ceil(len(features) / _MOST_LANES))
         lanes, classes = batches(features, size), len(self.scorer.classes)
-        if not (self.row_groups and len(features) >= 2 * size * self.row_groups and self._is_much):
+        is_wide = self.row_groups and len(features) >= 2 * size * self.row_groups
+        if not (is_wide and self._is_much and classes <= _MOST_WRITTEN_CLASSES):
             return ()
-        if classes > _MOST_WRITTEN_CLASSES or not self._at_most(
-            _MOST_LANE_SCORES / classes / len(lanes)
-        ):
-            return ()
+        fits = self._at_most(_MOST_LANE_SCORES / (classes * len(lanes)))  # They wait in memory.
         joins = self.scorer.large or any(f.kind.counts_terms(f.columns) for f in features)
-        return () if joins else lanes
-
-    @property
-    def slices(self) -> int:
-        """In how many parts joined rows go on, so that their lists of scores stay small."""
-        is_one = self.is_correlated or self.is_for_people or self._at_most(1)
-        return 1 if is_one else math.ceil(len(self.scorer.classes) / _CLASSES_PER_SLICE)
+        return lanes if fits and not joins else ()
 
     def joins(self, feature: Feature, term: Term) -> bool:
         """Whether the term takes the joined rendering, or else the inlined one."""

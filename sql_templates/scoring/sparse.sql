@@ -57,10 +57,6 @@
 
 {% macro lifts(name) %} {{ spread_out(name("rare")) }} {% endmacro %}
 
-{# Each row finds one match. But as that is no equality, DuckDB hands on 2,048 rows in so many
-   slices, whose lists of scores fit in the processor's cache. #}
-{% macro slices(count) %} JOIN range({{ count }}) AS nb__slices(nb__slice) ON (nb__row + nb__slice) % {{ count }} = 0 {% endmacro %}
-
 {% macro cross_join(name) %} CROSS JOIN {{ name("matrix") }} {% endmacro %}
 
 {% macro scores(lifts, name) %}

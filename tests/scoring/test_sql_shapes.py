@@ -54,12 +54,7 @@ SHAPES = {
         "scoring.shapes._LEAST_PAIRS_TO_RESTRICT": 0,
         "scoring.shapes._ROWS_PER_PAIR_TO_RESTRICT": 1,
     },
-    "sparse": {
-        **LARGE,
-        **MANY_ROWS,
-        "scoring.shapes._MOST_WIDE_CLASSES": 0,
-        "scoring.shapes._CLASSES_PER_SLICE": 1,
-    },
+    "sparse": {**LARGE, **MANY_ROWS, "scoring.shapes._MOST_WIDE_CLASSES": 0},
     "grouping sets": {
         "counting.counter._FEW_ROWS": 0,
         "counting.counter._MOST_ROWS_TO_WALK": 0,
