@@ -2,9 +2,8 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from nbsql.kinds.terms import Fork, Route
 from nbsql.sql import Sql, Template
@@ -13,8 +12,16 @@ _sql = Template("kinds/binned")
 
 _MOST_FLAT_LIMITS = 7
 _MOST_LIMITS_PER_SLOT = 3
-_SLOTS_PER_LIMIT = (2, 3, 5, 8)
+_MOST_SLOTS_PER_LIMIT = 12
+
+# DuckDB rebuilds the list of slots for every 2,048 rows.
 _SLOTS_PER_COMPARISON = 400
+
+# No number's distance from a smaller limit can overflow.
+_LARGEST_LIMIT = 1e150
+
+# A limit this near a slot's edge is compared on both sides, so that rounding decides nothing.
+_MARGIN = 1e-12
 
 
 def bin_number(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql] = Sql) -> Sql:
@@ -25,33 +32,28 @@ def bin_number(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql] 
     """
     if len(limits) <= _MOST_FLAT_LIMITS:
         return _sql.compare_each(number, limits)
-    ways = [_slots(limits, per_limit * len(limits)) for per_limit in _SLOTS_PER_LIMIT]
-    slots, crowd, density, slot_of = min(ways, key=lambda way: way.cost)
-    if crowd > _MOST_LIMITS_PER_SLOT:
-        return _bisect(number, limits, 1)
-    first_bins = [bisect_left(slot_of, slot) + 1 for slot in range(slots + 1)]
-    first = name(_sql.jump(number, limits[0], limits[-1], density, first_bins))
+    is_tame = max(-limits[0], limits[-1]) < _LARGEST_LIMIT
+    return (is_tame and _by_slots(number, limits, name)) or _bisect(number, limits, 1)
+
+
+def _by_slots(number: Sql, limits: Sequence[float], name: Callable[[Sql], Sql]) -> Sql | None:
+    """Numbers are squashed to between -1 and 1, which has `reach` equal slots on each side of the
+    middle one. No slot holds more limits than `crowd`. None if that takes too many."""
+    count = len(limits)
+    middle, scale = limits[count // 2], (limits[3 * count // 4] - limits[count // 4]) / 2
+    squashed = [(limit - middle) / (scale + abs(limit - middle)) for limit in limits]
+    reaches = {}
+    for crowd in range(1, _MOST_LIMITS_PER_SLOT + 1):
+        gap = min(high - low for low, high in zip(squashed, squashed[crowd:], strict=False))
+        if gap * _MOST_SLOTS_PER_LIMIT * count >= 2:
+            reaches[crowd] = int(1 / gap) + 2
+    if not reaches:
+        return None
+    crowd, reach = min(reaches.items(), key=lambda way: _SLOTS_PER_COMPARISON * way[0] + 2 * way[1])
+    starts = [(slot - 0.5) / reach - _MARGIN for slot in range(-reach, reach + 1)]
+    first_bins = [bisect_left(squashed, start) + 1 for start in starts]
+    first = name(_sql.jump(number, middle, scale, reach, first_bins))
     return _sql.compare_from(number, first, [*limits, *[math.inf] * crowd], crowd)
-
-
-class _Slots(NamedTuple):
-    """The range of some limits in equal parts, of which the fullest holds a `crowd` of them."""
-
-    slots: int
-    crowd: int
-    density: float
-    slot_of: list[int]
-
-    @property
-    def cost(self) -> tuple[bool, int]:
-        """DuckDB rebuilds the list of slots for every 2,048 rows."""
-        return self.crowd > _MOST_LIMITS_PER_SLOT, self.slots + _SLOTS_PER_COMPARISON * self.crowd
-
-
-def _slots(limits: Sequence[float], slots: int) -> _Slots:
-    density = slots / (limits[-1] - limits[0])
-    slot_of = [math.floor((limit - limits[0]) * density) for limit in limits]
-    return _Slots(slots, max(Counter(slot_of).values()), density, slot_of)
 
 
 def bin_route(number: Sql, limits: Sequence[float]) -> Route:

@@ -64,7 +64,9 @@ class Inliner(ABC):
                 yield weighted(weight, term.score)
             elif isinstance(term, Measurement):
                 if as_parabolas and (parabola := as_parabola(feature, term, self.tables[name])):
-                    parabolas.append(parabola)
+                    # Without bounds, a lead could hide that no class explains a huge number.
+                    is_bounded = self.shape.is_relative and term.clip
+                    parabolas.append(parabola.leads() if is_bounded else parabola)
                     continue
                 x = (
                     self.scope.define("found", f"clipped_{name}", term.number)

@@ -23,6 +23,11 @@ class Parabola(NamedTuple):
     linear: ByClass
     square: ByClass
 
+    def leads(self) -> "Parabola":
+        """Less that of the first class. If all classes have one variance, lines are left."""
+        weights = ([each - own[0] for each in own] for own in (self.linear, self.square))
+        return Parabola(self.name, self.x, self.centre, self.constant, *weights)
+
 
 def as_parabola(feature: Feature, x: Measurement, table: Gaussians) -> Parabola | None:
     """None if that would lose too many digits."""

@@ -1,5 +1,4 @@
 {# Finding a number's bin: three shapes with one result. #}
-{% from "kinds/gaussian.sql" import clipped %}
 
 {% macro compare_each(x, limits, first_bin=1) %}
 {% if limits %}
@@ -9,9 +8,11 @@ CASE WHEN {{ x }} IS NOT NULL THEN {{ first_bin }} END
 {% endif %}
 {% endmacro %}
 
-{# Equal slots say which bin to start from; only the few limits inside the slot are compared. #}
-{% macro jump(x, low, high, density, first_bins) %}
-({{ first_bins | integers }})[floor(({{ clipped(x, low, high) }} - {{ low }}) * {{ density }})::BIGINT + 1]
+{# A number's slot says which bin to start from; only the few limits inside the slot are compared.
+   d / (scale + |d|) stays in bounds without a branch, and narrows the slots near the middle. #}
+{% macro jump(x, middle, scale, reach, first_bins) %}
+{% set distance %}({{ x }} - {{ middle }}){% endset %}
+({{ first_bins | integers }})[({{ distance }} / ({{ scale }} + abs{{ distance }}) * {{ reach }} + {{ reach + 1 }})::BIGINT]
 {% endmacro %}
 
 {% macro compare_from(x, bin, limits, crowd) %}

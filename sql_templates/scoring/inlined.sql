@@ -27,4 +27,7 @@ CASE {{ value }}{% for name, log_ps in known %} WHEN {{ name | value }} THEN {{ 
 
 {% macro from_centre(x, centre) %} coalesce({{ x }} - {{ centre }}, 0) {% endmacro %}
 {% macro square(x) %} {{ x }} * {{ x }} {% endmacro %}
-{% macro parabola(x, curve, index) %} ({{ curve.square[index - 1] }} * {{ x }} + {{ curve.linear[index - 1] }}) * {{ x }} {% endmacro %}
+{% macro parabola(x, curve, index) %}
+{% set square, linear = curve.square[index - 1], curve.linear[index - 1] %}
+{% if square %}({{ square }} * {{ x }} + {{ linear }}) * {{ x }}{% elif linear %}{{ linear }} * {{ x }}{% else %}0{% endif %}
+{% endmacro %}

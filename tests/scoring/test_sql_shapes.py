@@ -3,6 +3,7 @@
 import duckdb
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 import nbsql
 from nbsql import Binned, Gaussian, Text
@@ -113,6 +114,23 @@ def test_wide_and_sparse_tables_agree(con, monkeypatch, kinds):
     same(explained(model.explain(NEW)), wide)
 
 
+@pytest.mark.parametrize("shape", list(SHAPES)[:5])
+@pytest.mark.parametrize("pooled", [True, False])
+def test_clipped_numbers_count_as_their_bounds(con, monkeypatch, shape, pooled):
+    force(monkeypatch, shape)
+    chance, y = np.random.default_rng(0), np.arange(90) % 3
+    x = chance.normal(y, 1 + y)
+    model = fit(con, rows(x=x, y=y), kinds={"x": Gaussian(pooled=pooled, clip=(-1, 3))})
+    means, variances = np.array(
+        con.sql("SELECT mean, variance FROM nb_m.gaussians ORDER BY class").fetchall()
+    ).T
+    same(means, [x[y == label].clip(-1, 3).mean() for label in range(3)])
+    new = [-1e308, -1, 0.3, 2.9, 1e308]
+    densities = norm.pdf(np.clip(new, -1, 3)[:, None], means, np.sqrt(variances))
+    expected = [*densities / densities.sum(1, keepdims=True), [1 / 3] * 3]
+    same(proba(model, store(con, "new", rows(x=[*new, None]))), expected)
+
+
 @pytest.mark.parametrize("shape", ["usual", "written out with dot products"])
 @pytest.mark.parametrize("source", ["new", "new.parquet"])
 def test_lanes_give_the_same_rows_in_order(con, monkeypatch, tmp_path, shape, source):
@@ -140,12 +158,19 @@ def test_lanes_give_the_same_rows_in_order(con, monkeypatch, tmp_path, shape, so
     assert model.evaluate(source).metrics == pytest.approx(metrics)
 
 
+EDGES = {
+    "compared": np.arange(3.0),
+    "even": np.arange(40) / 10,
+    "skewed": np.arange(1, 20) ** 1.8,
+    "crowded slots": np.sort([*range(10), *np.arange(10) + 1e-9, 4.001]),
+    "far from zero": 1e9 + np.arange(30) * 1e-6,
+    "bisected": 2.0 ** np.arange(-20, 20),
+    "huge": np.arange(-9, 3) * 1e307,
+}
+
+
 @pytest.mark.parametrize("closed", ["right", "left"])
-@pytest.mark.parametrize(
-    "edges",
-    [np.arange(3.0), np.arange(40) / 10, np.arange(1, 20) ** 1.8, 2.0 ** np.arange(-20, 20)],
-    ids=["compared", "even slots", "crowded slots", "bisected"],
-)
+@pytest.mark.parametrize("edges", EDGES.values(), ids=EDGES)
 @pytest.mark.parametrize("walks", [True, False])
 def test_bin_search(con, monkeypatch, edges, closed, walks):
     if not walks:
