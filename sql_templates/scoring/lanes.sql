@@ -13,7 +13,8 @@ FROM {{ chain.last }} AS r
 
 {% macro part(lane, class_index) %} nb__lane{{ lane }}.nb__score{{ class_index }} {% endmacro %}
 
-{# Unlike a join by key, this keeps the rows in order, and adds the lanes in one order for all. #}
+{# Unlike a join by key, this keeps the rows in order, and adds the lanes in one order for all.
+   When a LIMIT stops the source, the rest of the lanes still comes, beside NULLs. #}
 {% macro summed(relation, position, lanes, scores) %}
 {% from "data/casts.sql" import define %}
 (
@@ -25,7 +26,8 @@ POSITIONAL JOIN (  -- Score some of the columns
 {{ lane }}
 ) AS nb__lane{{ loop.index }}
 {% endfor %}
-WHERE CASE WHEN {% for _ in lanes %}nb__lane{{ loop.index }}.nb__row = nb__position {{ sep(loop, "AND ") }}{% endfor %}
+WHERE CASE WHEN nb__position IS NULL THEN false
+    WHEN {% for _ in lanes %}nb__lane{{ loop.index }}.nb__row = nb__position {{ sep(loop, "AND ") }}{% endfor %}
 
     THEN true ELSE error('nbsql: The source changed while it was read.') END
 )

@@ -144,8 +144,9 @@ def test_lanes_give_the_same_rows_in_order(con, monkeypatch, tmp_path, shape, so
 
     def answers():
         scored = model.predict_proba(source, **options)
-        some = scored.filter("id = 7")
-        return scored.sql_query(), column(some, "i"), column(scored), matrix(scored), matrix(some)
+        some, first = scored.filter("id = 7"), scored.limit(3)
+        labels = column(scored) + column(first)
+        return scored.sql_query(), column(some, "i"), labels, matrix(scored), matrix(some)
 
     (_, *expected), metrics = answers(), model.evaluate(source).metrics
     force(monkeypatch, shape)
