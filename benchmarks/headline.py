@@ -28,8 +28,9 @@ def tabular() -> None:
 
 
 def text() -> None:
-    """150,000 documents of 60 words, 12 classes."""
-    print_table(text.__doc__, _HEADER, _interfaces(data.text_file(150_000, 12), peers.TextNB))
+    """150,000 documents of 60 words from a vocabulary of 80,000, 12 classes."""
+    path = data.text_file(150_000, 12, vocabulary=80_000)
+    print_table(text.__doc__, _HEADER, _interfaces(path, peers.TextNB))
 
 
 def _interfaces(path: str, make_peer: Callable[[], Any]) -> Iterator[tuple[str, str, str]]:

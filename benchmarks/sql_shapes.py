@@ -26,6 +26,7 @@ def _cases() -> list[Case]:
     heavy, classes = table(100_000, 120, data.LEVELS[:9], 9), text(5_000, 1_000, 12, 20_000)
     many, numbers, small = table(30_000, 10, (), 100), table(1_000_000, 5, (), 10), table(1_000, 5)
     broad, deep = table(100_000, 8, (), 400), table(40_000, 100, (), 1_000, 5_000)
+    wordy, few = (text(rows, 12, vocabulary=500_000) for rows in (150_000, 500))
     whole, unspread = {"_NUMBERS_PER_BLOCK": 10**9}, {"_LEAST_CLASSES_TO_SPREAD": 1e99}
     dotless = {"_MOST_WRITTEN_PRODUCTS": 1e99}
     written = dict.fromkeys(("_MOST_WRITTEN_TERMS", "_MOST_WRITTEN_PRODUCTS"), 1e99)
@@ -48,7 +49,7 @@ def _cases() -> list[Case]:
         Case("Columns in lanes: 400 numbers", broad, broad, {"_FEATURES_PER_LANE": 10**9}),
         Case("Joined, a column per class: 50k texts", texts, texts, {"_MOST_WIDE_CLASSES": 0}),
         Case("Joined, observed pairs only: 1,000 classes", classes, classes, dense),
-        Case("Joined, only the words used: 500 texts", texts, text(500, 12), unrestricted, "auto"),
+        Case("Joined, only the words used: 500 texts, 500k words", wordy, few, unrestricted),
     ]
 
 

@@ -135,7 +135,8 @@ class Shape:
     def numbers_per_block(self, numbers: int) -> int:
         """The processor overlaps short dot products, but in a long one waits for each addition."""
         is_whole = self.is_correlated or self.is_for_people or not self._is_much
-        return numbers if is_whole else min(numbers, _NUMBERS_PER_BLOCK)
+        blocks = 1 if is_whole else max(round(numbers / _NUMBERS_PER_BLOCK), 1)
+        return math.ceil(numbers / blocks)
 
     def is_plain(self, terms: Terms) -> bool:
         """Whether written-out sums are the textbook's, with a CASE for each level and number."""
