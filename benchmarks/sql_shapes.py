@@ -25,7 +25,7 @@ def _cases() -> list[Case]:
     wide = table(30_000, 50, (), 100)
     heavy, classes = table(100_000, 120, data.LEVELS[:9], 9), text(5_000, 1_000, 12, 20_000)
     many, numbers, small = table(30_000, 10, (), 100), table(1_000_000, 5, (), 10), table(1_000, 5)
-    broad, deep = table(100_000, 8, (), 400), table(40_000, 100, (), 1_000, 5_000)
+    broad, deep = table(100_000, 8, (), 400), table(120_000, 100, (), 500, 10_000)
     wordy, few = (text(rows, 12, vocabulary=500_000) for rows in (150_000, 500))
     whole, unspread = {"_NUMBERS_PER_BLOCK": 10**9}, {"_LEAST_CLASSES_TO_SPREAD": 1e99}
     dotless = {"_MOST_WRITTEN_PRODUCTS": 1e99}
@@ -44,7 +44,7 @@ def _cases() -> list[Case]:
             {"_MOST_WRITTEN_PRODUCTS": 0},
         ),
         Case("Bins and rules as data: 1,000 rows", small, small, {"FEW_ROWS": 0}, "auto"),
-        Case("Dot products in blocks: 1,000 numbers, 100 classes", deep, deep, whole),
+        Case("Dot products in blocks: 500 numbers, 100 classes", deep, deep, whole),
         Case("Rows spread over threads: 120 classes", heavy, heavy, unspread),
         Case("Columns in lanes: 400 numbers", broad, broad, {"_FEATURES_PER_LANE": 10**9}),
         Case("Joined, a column per class: 50k texts", texts, texts, {"_MOST_WIDE_CLASSES": 0}),
