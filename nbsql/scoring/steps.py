@@ -109,9 +109,7 @@ def as_ctes(
         run = list(group)
         defers = rows.defers and not (has_options or joins)
         ctes.append(
-            _sql.deferred_steps(earlier, run)
-            if defers
-            else _sql.steps(earlier, run, spread or any_order)
+            _sql.deferred_steps(earlier, run) if defers else _sql.steps(earlier, run, any_order)
         )
         earlier = run[-1].name
     return Chain(_sql.chain(ctes), earlier, numbered)
